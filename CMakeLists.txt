@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.22)
+project(singer-mysql-sqlite VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+option(WARNINGS_AS_ERRORS "Fail on a compiler warning in the programs' source" OFF)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+include(cmake/components.cmake)
+
+add_subdirectory(common)
+add_subdirectory(tap-mysql)
+add_subdirectory(target-sqlite)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

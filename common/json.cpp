@@ -1,0 +1,62 @@
+#include "common/json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/errors.h"
+
+namespace singer {
+namespace {
+
+// Copying and printing a document recurse, so its depth is bounded.
+constexpr int kMaxDocumentDepth = 200;
+
+}  // namespace
+
+Json ParseJson(std::string_view text, std::string_view origin) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw SettingsError(fmt::format("{} is UTF-16. Save it as UTF-8.", origin));
+  }
+  try {
+    Json document = Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    std::vector<std::pair<const Json*, int>> pending = {{&document, 1}};
+    while (!pending.empty()) {
+      const auto [value, depth] = pending.back();
+      pending.pop_back();
+      if (depth > kMaxDocumentDepth) {
+        throw SettingsError(
+            fmt::format("{} is nested more than {} levels deep.", origin, kMaxDocumentDepth));
+      }
+      for (const Json& child : *value) {
+        if (child.is_structured()) pending.emplace_back(&child, depth + 1);
+      }
+    }
+    return document;
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
+    throw SettingsError(fmt::format(
+        "{} is not valid JSON at line {}, column {}. Look there for a stray or missing comma, "
+        "quote or bracket, or for text that is not UTF-8.",
+        origin, std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n')));
+  } catch (const Json::out_of_range&) {
+    throw SettingsError(fmt::format("{} holds a number that is too large. Quote it.", origin));
+  }
+}
+
+std::string Dump(const Json& value, int indent) {
+  return value.dump(indent, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+const Json& Member(const Json& object, std::string_view name) {
+  static const Json kNull;
+  const auto found = object.find(name);
+  return found == object.end() ? kNull : *found;
+}
+
+std::string TextOf(const Json& value) {
+  if (value.is_null()) return {};
+  return value.is_string() ? value.get<std::string>() : Dump(value);
+}
+
+}  // namespace singer

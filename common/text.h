@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace singer {
+
+// Letter case here is that of ASCII.
+[[nodiscard]] std::string Lower(std::string_view text);
+[[nodiscard]] std::string Upper(std::string_view text);
+
+[[nodiscard]] std::string_view Trim(std::string_view text);
+[[nodiscard]] std::vector<std::string> Split(std::string_view text, char separator);
+[[nodiscard]] std::string Join(const std::vector<std::string>& parts, std::string_view separator);
+[[nodiscard]] std::string ReplaceAll(std::string_view text, std::string_view from,
+                                     std::string_view to);
+
+// The whole of `text` as a decimal integer.
+[[nodiscard]] std::optional<std::int64_t> ParseInteger(std::string_view text);
+
+// true, yes, on and 1, or their opposites, in any case.
+[[nodiscard]] std::optional<bool> ParseBoolean(std::string_view text);
+
+// Undoes a URL's %XX escapes. A % that begins none stands for itself.
+[[nodiscard]] std::string PercentDecode(std::string_view text);
+
+// Whether `name` is `pattern` itself or matches it as a shell glob.
+[[nodiscard]] bool MatchesGlob(const std::string& pattern, const std::string& name);
+
+// " Did you mean "x"?" for the candidate that `typed` is a likely slip for, or else nothing.
+[[nodiscard]] std::string DidYouMean(std::string_view typed,
+                                     const std::vector<std::string>& candidates);
+
+// 1234567 as "1,234,567".
+[[nodiscard]] std::string WithCommas(std::uint64_t number);
+
+// `text` with control characters escaped, so that it cannot drive a terminal or forge a log line.
+[[nodiscard]] std::string Printable(std::string_view text);
+
+// Printable cells in left-aligned columns, a line for each row.
+[[nodiscard]] std::string AlignColumns(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace singer

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What information_schema says of the source.
+namespace tap {
+
+// The families of column types that are read, compared and encoded alike.
+enum class ColumnKind {
+  kSigned,
+  kUnsigned,  // YEAR too.
+  kBit,
+  kDecimal,
+  kFloat,
+  kDouble,
+  kDate,
+  kDateTime,
+  kTimestamp,
+  kTime,
+  kText,    // ENUM, SET, JSON, UUID, INET4 and INET6 too.
+  kBinary,  // VECTOR too.
+  kSpatial,
+};
+
+struct Column {
+  std::string name;
+  std::string data_type;    // "int"
+  std::string column_type;  // "int(10) unsigned"
+  std::string charset;      // Empty unless the column holds characters.
+  ColumnKind kind = ColumnKind::kText;
+  int fraction_digits = 0;  // Of a time.
+  bool nullable = true;
+  bool auto_increment = false;
+  bool stamped_by_server = false;  // Every INSERT and UPDATE sets it to the time, or to NULL.
+  bool changes_unwritten = false;  // A virtual column that depends on the clock or on chance.
+};
+
+struct Index {
+  std::string name;
+  std::vector<std::string> columns;
+  bool plain = true;  // An ascending B-tree over whole values.
+};
+
+struct ForeignKey {
+  std::string name;
+  std::vector<std::string> columns;
+  std::string parent_database;
+  std::string parent_table;
+  std::vector<std::string> parent_columns;
+  // What the server does to this table's rows, without a stamp or a binlog event.
+  bool parent_update_edits = false;
+  bool parent_delete_edits = false;
+  bool parent_delete_removes = false;
+};
+
+struct Table {
+  std::string database;
+  std::string name;
+  bool is_view = false;
+  bool system_versioned = false;
+  std::uint64_t estimated_rows = 0;
+  std::uint64_t estimated_bytes = 0;
+  std::vector<Column> columns;
+  Index primary_key;  // No columns if there is none.
+  std::vector<Index> indexes;
+  std::vector<ForeignKey> foreign_keys;
+
+  // Null if there is none. Letter case counts only to break a tie, as in MySQL.
+  [[nodiscard]] const Column* FindColumn(std::string_view column) const;
+
+  // Whether an index begins with `column`.
+  [[nodiscard]] bool IsIndexed(const Column& column) const;
+};
+
+[[nodiscard]] constexpr bool IsDated(ColumnKind kind) {
+  return kind == ColumnKind::kDate || kind == ColumnKind::kDateTime ||
+         kind == ColumnKind::kTimestamp;
+}
+
+[[nodiscard]] constexpr bool IsInteger(ColumnKind kind) {
+  return kind == ColumnKind::kSigned || kind == ColumnKind::kUnsigned || kind == ColumnKind::kBit;
+}
+
+[[nodiscard]] constexpr bool IsNumeric(ColumnKind kind) {
+  return IsInteger(kind) || kind == ColumnKind::kDecimal || kind == ColumnKind::kFloat ||
+         kind == ColumnKind::kDouble;
+}
+
+}  // namespace tap
