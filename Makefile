@@ -1,0 +1,74 @@
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+# For example CTEST_FLAGS='-R late_commit'.
+CTEST_FLAGS ?=
+
+CONFIGURE = cmake -G Ninja -DCMAKE_UNITY_BUILD=ON --log-level=WARNING $(CMAKE_FLAGS)
+BUILD = cmake --build $(1) --parallel $(JOBS)
+# Tests mostly wait, so more of them run at once than there are cores.
+CTEST = scripts/server run ctest --test-dir build --parallel $$(($(JOBS) * 2)) \
+	--output-on-failure --no-tests=error $(CTEST_FLAGS)
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+
+# Lets one build folder reuse what another has compiled.
+export CCACHE_BASEDIR = $(CURDIR)
+
+.NOTPARALLEL:
+.PHONY: all demo test-programs test test-sanitizers test-matrix soak lint docs install package clean
+
+all:
+	@scripts/install-packages build
+	$(CONFIGURE) -B build -DBUILD_TESTING=OFF
+	$(call BUILD,build)
+
+demo: all
+	@scripts/install-packages server
+	@PATH="$(CURDIR)/build/bin:$$PATH" scripts/demo
+
+test-programs:
+	@scripts/install-packages build server test
+	$(CONFIGURE) -B build -DBUILD_TESTING=ON
+	$(call BUILD,build)
+
+test: test-programs
+	$(CTEST)
+
+# A sanitizer's own memory would count against the limits that the Memory tests check.
+test-sanitizers: test-programs
+	$(CONFIGURE) -B build-sanitize -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Sanitize \
+		-DCMAKE_CXX_FLAGS='$(SANITIZE)'
+	$(call BUILD,build-sanitize)
+	TEST_PROGRAMS="$(CURDIR)/build-sanitize/bin" $(CTEST) --exclude-regex Memory --label-exclude unit
+
+test-matrix: test-programs
+	@scripts/install-mysql 8.4 >/dev/null
+	$(CONFIGURE) -B build-oracle -DBUILD_TESTING=OFF \
+		-DMYSQL_CLIENT_PREFIX="$$(scripts/install-mysql 9)"
+	$(call BUILD,build-oracle)
+	MYSQL_SERVER_PREFIX="$$(scripts/install-mysql 8.4)" $(CTEST) --label-exclude 'unit|target'
+	MYSQL_SERVER_PREFIX="$$(scripts/install-mysql 9)" TEST_PROGRAMS="$(CURDIR)/build-oracle/bin" \
+		$(CTEST) --label-exclude 'unit|target'
+
+# See docs/testing.md for the other SOAK_ variables.
+soak: test-programs
+	SOAK_COMMITS=$${SOAK_COMMITS:-100000} SOAK_KILLS=$${SOAK_KILLS:-1000} \
+		SOAK_SECONDS=$${SOAK_SECONDS:-1800} build/tests/bin/soak_tests
+
+lint:
+	@scripts/install-packages build server test lint
+	$(CONFIGURE) -B build -DBUILD_TESTING=ON
+	scripts/lint
+
+docs: all
+	scripts/settings-page build/bin >docs/settings.md
+
+install: all
+	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"
+
+package: all
+	@scripts/install-packages package
+	cd build && rm -f ./*.deb && cpack
+
+clean:
+	rm -rf build build-sanitize build-oracle
