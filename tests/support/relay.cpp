@@ -80,7 +80,8 @@ std::vector<std::string> ValuesOf(const std::string& messages, const std::string
                                   const std::string& column) {
   std::vector<std::string> values;
   for (const std::string& line : RecordsOf(messages, stream)) {
-    values.push_back(TextOf(Member(Member(ParseJson(line, "a RECORD"), "record"), column)));
+    const Json value = ParseJson(line, "a RECORD").at("record").at(column);
+    values.push_back(value.is_null() ? "null" : TextOf(value));
   }
   return values;
 }
