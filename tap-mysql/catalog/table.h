@@ -5,25 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "tap-mysql/mysql/cell.h"
+
 // What information_schema says of the source.
 namespace tap {
-
-// The families of column types that are read, compared and encoded alike.
-enum class ColumnKind {
-  kSigned,
-  kUnsigned,  // YEAR too.
-  kBit,
-  kDecimal,
-  kFloat,
-  kDouble,
-  kDate,
-  kDateTime,
-  kTimestamp,
-  kTime,
-  kText,    // ENUM, SET, JSON, UUID, INET4 and INET6 too.
-  kBinary,  // VECTOR too.
-  kSpatial,
-};
 
 struct Column {
   std::string name;
@@ -41,7 +26,8 @@ struct Column {
 struct Index {
   std::string name;
   std::vector<std::string> columns;
-  bool plain = true;  // An ascending B-tree over whole values.
+  bool ordered = true;  // A B-tree, which FULLTEXT, SPATIAL and HASH indexes are not.
+  bool plain = true;    // Ascending, and over whole values.
 };
 
 struct ForeignKey {
@@ -51,6 +37,7 @@ struct ForeignKey {
   std::string parent_table;
   std::vector<std::string> parent_columns;
   // What the server does to this table's rows, without a stamp or a binlog event.
+  bool rules_known = false;
   bool parent_update_edits = false;
   bool parent_delete_edits = false;
   bool parent_delete_removes = false;
@@ -68,25 +55,13 @@ struct Table {
   std::vector<Index> indexes;
   std::vector<ForeignKey> foreign_keys;
 
+  [[nodiscard]] std::vector<std::string> ColumnNames() const;
+
   // Null if there is none. Letter case counts only to break a tie, as in MySQL.
   [[nodiscard]] const Column* FindColumn(std::string_view column) const;
 
   // Whether an index begins with `column`.
   [[nodiscard]] bool IsIndexed(const Column& column) const;
 };
-
-[[nodiscard]] constexpr bool IsDated(ColumnKind kind) {
-  return kind == ColumnKind::kDate || kind == ColumnKind::kDateTime ||
-         kind == ColumnKind::kTimestamp;
-}
-
-[[nodiscard]] constexpr bool IsInteger(ColumnKind kind) {
-  return kind == ColumnKind::kSigned || kind == ColumnKind::kUnsigned || kind == ColumnKind::kBit;
-}
-
-[[nodiscard]] constexpr bool IsNumeric(ColumnKind kind) {
-  return IsInteger(kind) || kind == ColumnKind::kDecimal || kind == ColumnKind::kFloat ||
-         kind == ColumnKind::kDouble;
-}
 
 }  // namespace tap

@@ -6,6 +6,37 @@
 
 namespace tap {
 
+// The families of column types that are read, compared and encoded alike.
+enum class ColumnKind {
+  kSigned,
+  kUnsigned,  // YEAR too.
+  kBit,
+  kDecimal,
+  kFloat,
+  kDouble,
+  kDate,
+  kDateTime,
+  kTimestamp,
+  kTime,
+  kText,    // ENUM, SET, JSON, UUID, INET4 and INET6 too.
+  kBinary,  // VECTOR too.
+  kSpatial,
+};
+
+[[nodiscard]] constexpr bool IsDated(ColumnKind kind) {
+  return kind == ColumnKind::kDate || kind == ColumnKind::kDateTime ||
+         kind == ColumnKind::kTimestamp;
+}
+
+[[nodiscard]] constexpr bool IsInteger(ColumnKind kind) {
+  return kind == ColumnKind::kSigned || kind == ColumnKind::kUnsigned || kind == ColumnKind::kBit;
+}
+
+[[nodiscard]] constexpr bool IsNumeric(ColumnKind kind) {
+  return IsInteger(kind) || kind == ColumnKind::kDecimal || kind == ColumnKind::kFloat ||
+         kind == ColumnKind::kDouble;
+}
+
 // The fields of a DATE, DATETIME, TIMESTAMP (at UTC) or TIME, which need not be a possible date.
 struct Clock {
   unsigned year = 0;

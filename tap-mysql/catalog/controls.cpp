@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include "common/text.h"
+#include "tap-mysql/catalog/key_value.h"
+#include "tap-mysql/catalog/method.h"
+
+namespace tap {
+namespace {
+
+using singer::SettingsError;
+
+// Refuses a setting that cannot apply, unless it was meant for other tables.
+void PassOver(const TableSettings& settings, std::string_view name, std::string_view why) {
+  const Layer layer = settings.LayerOf(name);
+  if (layer == Layer::kTable ||
+      (layer != Layer::kNowhere && layer == settings.LayerOf("replication_method"))) {
+    throw SettingsError(fmt::format("{} {}.", name, why));
+  }
+}
+
+std::optional<Bound> ParseBound(const TableSettings& settings, std::string_view name,
+                                ColumnKind kind) {
+  if (!settings.Has(name)) return std::nullopt;
+  const std::string written = settings.Text(name);
+  const auto relative = singer::ParseDuration(singer::Lower(written) == "now" ? "0s" : written);
+  if (relative && IsDated(kind)) {
+    if (*relative > singer::Duration::zero() && !singer::Trim(written).starts_with('+')) {
+      throw SettingsError(
+          fmt::format(R"({0} needs a sign: "-{1}" is before the run's start.)", name, written));
+    }
+    return Bound{"", relative};
+  }
+  const bool is_time = relative || singer::ParseTime(written);
+  if (is_time && !IsDated(kind) && settings.LayerOf(name) != Layer::kTable) return std::nullopt;
+  const KeyValue value = ParseKeyValue(kind, written);
+  if (!value || (IsDated(kind) && !is_time)) {
+    throw SettingsError(fmt::format(
+        "{} \"{}\" is not a value of the replication key. {}", name, written,
+        IsDated(kind) ? R"(Write the year first, as in "2024-03-05 10:20:30", or write "-1 day".)"
+                      : "Write it as the key's values are written."));
+  }
+  return Bound{*value, std::nullopt};
+}
+
+bool IsEmptyRange(const Bound& start, const Bound& end, ColumnKind kind) {
+  if (start.from_run_start || end.from_run_start) {
+    return start.from_run_start && end.from_run_start && start.from_run_start >= end.from_run_start;
+  }
+  if (IsNumeric(kind)) return std::stold(start.value) >= std::stold(end.value);
+  return IsDated(kind) && start.value >= end.value;
+}
+
+void ApplyBookmark(const TableSettings& settings, Plan& plan) {
+  const std::string bookmark = settings.Text("bookmark");
+  const std::string boundary = settings.Text("boundary");
+  if (bookmark == "none") plan.bookmark = BookmarkMode::kNone;
+  if (bookmark == "run_start") {
+    if (plan.KeyKind() == ColumnKind::kDateTime || plan.KeyKind() == ColumnKind::kTimestamp) {
+      plan.bookmark = BookmarkMode::kRunStart;
+    } else {
+      PassOver(settings, "bookmark", "run_start needs a DATETIME or TIMESTAMP replication key");
+    }
+  }
+  if (boundary == "changed") plan.boundary = Boundary::kChanged;
+  if (boundary == "exclusive") plan.boundary = Boundary::kExclusive;
+  if (plan.boundary != Boundary::kInclusive && plan.bookmark != BookmarkMode::kMaxKey) {
+    if (settings.LayerOf("boundary") >= settings.LayerOf("bookmark")) {
+      throw SettingsError(fmt::format("boundary {} needs bookmark max_key.", boundary));
+    }
+    plan.boundary = Boundary::kInclusive;
+  }
+  if (plan.bookmark == BookmarkMode::kNone) {
+    PassOver(settings, "lookback", "has no meaning with bookmark none. Move start_date back");
+    if (!settings.Has("start_date") && !settings.Has("end_date")) {
+      throw SettingsError(R"(bookmark none needs a window, such as start_date "-1 day".)");
+    }
+  }
+}
+
+}  // namespace
+
+void ApplyControls(const TableSettings& settings, Plan& plan) {
+  plan.where = settings.Text("where");
+  plan.every = singer::ParseDuration(settings.Text("every"));
+  if (plan.method != Method::kIncremental) {
+    const std::string why =
+        fmt::format("needs INCREMENTAL and a replication_key, but the method is {} ({})",
+                    NameOf(plan.method), plan.reason);
+    for (const char* name :
+         {"replication_key", "start_date", "end_date", "bookmark", "boundary", "lookback"}) {
+      PassOver(settings, name, why);
+    }
+    if (settings.Text("detect_deletes") == "false") PassOver(settings, "detect_deletes", why);
+    if (plan.method == Method::kLogBased && !plan.where.empty()) {
+      throw SettingsError("where cannot be applied to the binlog. Use another method for it.");
+    }
+    return;
+  }
+  plan.start = ParseBound(settings, "start_date", plan.KeyKind());
+  plan.end = ParseBound(settings, "end_date", plan.KeyKind());
+  if (plan.start && plan.end && IsEmptyRange(*plan.start, *plan.end, plan.KeyKind())) {
+    throw SettingsError("start_date must be before end_date.");
+  }
+  ApplyBookmark(settings, plan);
+  plan.lookback = singer::ParseDuration(settings.Text("lookback"));
+  if (settings.Has("detect_deletes"))
+    plan.detect_deletes = settings.Text("detect_deletes") == "true";
+  if (plan.detect_deletes && plan.key.empty()) {
+    PassOver(settings, "detect_deletes",
+             "needs a primary key. Set key_properties, or use FULL_TABLE");
+    plan.detect_deletes = false;
+  }
+}
+
+}  // namespace tap

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tap-mysql/catalog/table.h"
+#include "tap-mysql/mysql/connection.h"
+
+namespace tap {
+
+// The tables and views of `databases`, or of all but the system's if there are none, sorted by
+// name. Only the names and kinds are filled in. One query, which opens no table.
+[[nodiscard]] std::vector<Table> ListTables(Connection& connection,
+                                            const std::vector<std::string>& databases);
+
+// Fills in sizes, columns, indexes and foreign keys with at most five queries. A table that has
+// vanished, or a view that is broken, is left without columns.
+void DescribeTables(Connection& connection, const std::vector<Table*>& tables);
+
+// MariaDB hides the rules of foreign keys from a user who has only SELECT. This reads them from the
+// table's definition, with one query if any is unknown, and assumes the worst if it cannot.
+void ReadForeignKeyRules(Connection& connection, Table& table);
+
+}  // namespace tap

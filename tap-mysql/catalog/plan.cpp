@@ -1,0 +1,56 @@
+#include "tap-mysql/catalog/plan.h"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+
+namespace tap {
+
+std::size_t Plan::IndexOf(const Column* column) const {
+  return static_cast<std::size_t>(std::ranges::find(fields, column, &Field::column) -
+                                  fields.begin());
+}
+
+ColumnKind Plan::KeyKind() const {
+  const ColumnKind first = replication_key.front()->kind;
+  const bool alike =
+      std::ranges::all_of(replication_key, [&](const Column* each) { return each->kind == first; });
+  return alike ? first : ColumnKind::kDateTime;
+}
+
+// States hold this hash, so a change to what goes into it makes every user reload every table.
+std::string Plan::Fingerprint() const {
+  const std::string separator(1, '\0');
+  std::vector<std::string> parts = {source,
+                                    table->database,
+                                    table->name,
+                                    stream,
+                                    std::string(NameOf(method)),
+                                    singer::Join(NamesOf(key), separator),
+                                    singer::Join(NamesOf(replication_key), separator),
+                                    where,
+                                    start ? start->value : ""};
+  for (const Field& field : fields) {
+    parts.push_back(fmt::format("{} {} {} {}", field.column->name, field.column->column_type,
+                                field.column->charset, static_cast<int>(field.spelling)));
+  }
+  const std::string text = singer::Join(parts, "\n");
+  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
+std::string_view NameOf(Method method) {
+  if (method == Method::kFullTable) return "FULL_TABLE";
+  return method == Method::kIncremental ? "INCREMENTAL" : "LOG_BASED";
+}
+
+std::vector<std::string> NamesOf(const std::vector<const Column*>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const Column* column : columns) names.push_back(column->name);
+  return names;
+}
+
+}  // namespace tap

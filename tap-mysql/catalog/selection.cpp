@@ -1,0 +1,164 @@
+#include "tap-mysql/catalog/selection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "common/text.h"
+#include "tap-mysql/catalog/discovery.h"
+#include "tap-mysql/catalog/patterns.h"
+#include "tap-mysql/catalog/table_settings.h"
+
+namespace tap {
+namespace {
+
+using singer::Member;
+
+// Empty for all but the system's.
+std::vector<std::string> DatabasesToList(const Request& request, Purpose purpose) {
+  const Endpoint& endpoint = request.endpoint;
+  std::vector<std::string> databases = TextsOf(Member(request.settings, "filter_dbs"));
+  if (request.catalog) {
+    for (const CatalogEntry& entry : *request.catalog) {
+      if (entry.database.empty() && endpoint.database.empty()) return {};
+      databases.push_back(entry.database.empty() ? endpoint.database : entry.database);
+    }
+  } else if (databases.empty() && !endpoint.database.empty() &&
+             (endpoint.database_from_url || purpose == Purpose::kSync)) {
+    databases.push_back(endpoint.database);
+  }
+  return databases;
+}
+
+bool NamesStreamsByTable(const Request& request) {
+  const bool one_database =
+      request.endpoint.database_from_url && Member(request.settings, "filter_dbs").size() <= 1;
+  return request.settings.value("stream_names", one_database ? "table" : "") == "table";
+}
+
+std::vector<Candidate> NameTables(std::vector<Table> tables, const Request& request) {
+  std::map<std::string, int> uses;
+  for (const Table& table : tables) ++uses[table.database + "-" + table.name];
+  const bool by_table = NamesStreamsByTable(request);
+  std::vector<Candidate> candidates;
+  for (Table& table : tables) {
+    // a-b.c and a.b-c would otherwise share a name.
+    const char* separator = uses[table.database + "-" + table.name] > 1 ? "." : "-";
+    const std::string name = by_table ? table.name : table.database + separator + table.name;
+    candidates.push_back({std::make_shared<Table>(std::move(table)), name, name, nullptr});
+  }
+  return candidates;
+}
+
+std::vector<Candidate> MatchCatalog(const std::vector<Candidate>& live, const Request& request,
+                                    const Patterns& select, std::vector<Problem>& problems) {
+  std::multimap<std::string, const Candidate*> by_name;
+  for (const Candidate& candidate : live) {
+    by_name.emplace(candidate.table->name, &candidate);
+    by_name.emplace(candidate.Names().back(), &candidate);
+  }
+  const bool by_patterns_alone = request.settings.contains("select") &&
+                                 std::ranges::none_of(*request.catalog, &CatalogEntry::selected);
+  std::vector<Candidate> matched;
+  for (const CatalogEntry& entry : *request.catalog) {
+    if (!entry.selected && !by_patterns_alone) continue;
+    const std::string& database =
+        entry.database.empty() ? request.endpoint.database : entry.database;
+    const auto [first, last] = by_name.equal_range(entry.table);
+    const auto found = std::find_if(first, last, [&](const auto& each) {
+      return database.empty() ? std::next(first) == last || each.second->id == entry.id
+                              : each.second->table->database == database;
+    });
+    if (found != last) {
+      const std::string& stream = NamesStreamsByTable(request) ? found->second->stream : entry.id;
+      const bool fixed = !entry.stream.empty() && (entry.stream != entry.table ||
+                                                   !request.settings.contains("stream_names"));
+      matched.push_back({found->second->table, entry.id, fixed ? entry.stream : stream, &entry});
+    } else if (select.Admit({entry.id, entry.table})) {
+      std::vector<std::string> names;
+      for (const auto& each : by_name) names.push_back(each.first);
+      problems.push_back(
+          {entry.id, fmt::format("the table {}.{} does not exist, or the user has no SELECT on it. "
+                                 "Deselect it, or discover the catalog again.{}",
+                                 database, entry.table, singer::DidYouMean(entry.table, names))});
+    }
+  }
+  return matched;
+}
+
+void CheckPatterns(const std::vector<Candidate>& known, const Request& request,
+                   std::vector<Problem>& problems) {
+  std::vector<std::string> names;
+  for (const Candidate& candidate : known) {
+    for (std::string& name : candidate.Names()) names.push_back(std::move(name));
+  }
+  if (request.catalog) {
+    for (const CatalogEntry& entry : *request.catalog) names.push_back(entry.id);
+  }
+  std::vector<std::string> entries;
+  for (const auto& entry : Member(request.settings, "tables").items())
+    entries.push_back(entry.key());
+  for (const auto& [setting, patterns] :
+       {std::pair("select", TextsOf(Member(request.settings, "select"))), {"tables", entries}}) {
+    for (const std::string& sentence : Patterns(patterns).Unmatched(names, "table")) {
+      problems.push_back({"", fmt::format("In {}, {}", setting, sentence)});
+    }
+  }
+  for (const std::string& database : TextsOf(Member(request.settings, "filter_dbs"))) {
+    if (std::ranges::none_of(known, [&](const Candidate& each) {
+          return singer::Lower(each.table->database) == singer::Lower(database);
+        })) {
+      problems.push_back({database,
+                          "filter_dbs names this database, but it has no table that the "
+                          "user may read. Check its name and the grants."});
+    }
+  }
+}
+
+void CheckNamesDiffer(const std::vector<Candidate>& chosen, std::vector<Problem>& problems) {
+  for (const auto member : {&Candidate::stream, &Candidate::id}) {
+    std::map<std::string, const Table*> owners;
+    for (const Candidate& candidate : chosen) {
+      const Table& table = *candidate.table;
+      const auto [owner, added] = owners.emplace(candidate.*member, &table);
+      if (added) continue;
+      problems.push_back(
+          {"", fmt::format("{}.{} and {}.{} would both be the stream {}. Set stream_names to "
+                           "database-table, or select only one.",
+                           owner->second->database, owner->second->name, table.database, table.name,
+                           candidate.*member)});
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> Candidate::Names() const {
+  return {table->name, id, stream, table->database + "." + table->name,
+          table->database + "-" + table->name};
+}
+
+std::vector<Candidate> SelectTables(Connection& connection, const Request& request, Purpose purpose,
+                                    std::vector<Problem>& problems) {
+  const std::vector<Candidate> live =
+      NameTables(ListTables(connection, DatabasesToList(request, purpose)), request);
+  CheckPatterns(live, request, problems);
+  const Patterns select(TextsOf(Member(request.settings, "select")));
+  std::vector<Candidate> chosen =
+      request.catalog ? MatchCatalog(live, request, select, problems) : live;
+  std::erase_if(chosen, [&](const Candidate& candidate) {
+    const std::vector<std::string> names = candidate.Names();
+    const bool asked_for = candidate.entry != nullptr || purpose == Purpose::kDiscover ||
+                           select.AskFor(names) ||
+                           std::ranges::any_of(names, [&](const std::string& name) {
+                             return Member(request.settings, "tables").contains(name);
+                           });
+    return !select.Admit(names) || (candidate.table->is_view && !asked_for);
+  });
+  CheckNamesDiffer(chosen, problems);
+  return chosen;
+}
+
+}  // namespace tap

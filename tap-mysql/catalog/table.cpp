@@ -1,0 +1,32 @@
+#include "tap-mysql/catalog/table.h"
+
+#include <algorithm>
+
+#include "common/text.h"
+
+namespace tap {
+
+std::vector<std::string> Table::ColumnNames() const {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const Column& column : columns) names.push_back(column.name);
+  return names;
+}
+
+const Column* Table::FindColumn(std::string_view column) const {
+  auto found = std::ranges::find(columns, column, &Column::name);
+  if (found == columns.end()) {
+    found = std::ranges::find(columns, singer::Lower(column),
+                              [](const Column& each) { return singer::Lower(each.name); });
+  }
+  return found == columns.end() ? nullptr : &*found;
+}
+
+bool Table::IsIndexed(const Column& column) const {
+  const auto leads = [&](const Index& index) {
+    return index.ordered && !index.columns.empty() && index.columns[0] == column.name;
+  };
+  return leads(primary_key) || std::ranges::any_of(indexes, leads);
+}
+
+}  // namespace tap

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/json_fwd.h"
+
+namespace tap {
+
+// Where a setting was written, from the weakest to the strongest.
+enum class Layer { kNowhere, kTopLevel, kCatalog, kGlob, kTable };
+
+// The settings of one table. It points into the arguments, which must outlive it.
+class TableSettings {
+ public:
+  // `names` are those that the table goes by. `from_catalog` is null without a catalog.
+  TableSettings(const singer::Json& settings, const singer::Json& from_catalog,
+                const std::vector<std::string>& names);
+
+  [[nodiscard]] Layer LayerOf(std::string_view name) const;
+  [[nodiscard]] bool Has(std::string_view name) const { return values_.contains(name); }
+
+  // Whether the setting was written for this table, and not for many.
+  [[nodiscard]] bool IsOwn(std::string_view name) const;
+
+  // Empty if unset.
+  [[nodiscard]] std::string Text(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> List(std::string_view name) const;
+
+ private:
+  void Apply(const singer::Json& settings, Layer layer);
+
+  std::map<std::string, std::pair<const singer::Json*, Layer>, std::less<>> values_;
+};
+
+[[nodiscard]] std::vector<std::string> TextsOf(const singer::Json& list);
+
+}  // namespace tap

@@ -1,0 +1,96 @@
+#include "tap-mysql/command.h"
+
+#include "common/io.h"
+#include "common/json.h"
+#include "tap-mysql/catalog/planner.h"
+#include "tap-mysql/inspect.h"
+#include "tap-mysql/output/state_file.h"
+#include "tap-mysql/sync/sync.h"
+
+namespace tap {
+namespace {
+
+using singer::Arguments;
+using singer::ExitCode;
+
+constexpr std::string_view kSettingsSchema =
+#include "schemas/tap-config.inc"
+    ;
+
+Request ReadRequest(const Arguments& arguments, singer::Json settings) {
+  Request request{std::move(settings), {}, std::nullopt};
+  request.endpoint = ResolveEndpoint(request.settings);
+  const std::string path = arguments.Get(arguments.Has("catalog") ? "catalog" : "properties");
+  if (!path.empty() && !arguments.Has("discover")) {
+    request.catalog =
+        ParseCatalog(singer::ParseJson(singer::ReadFile(path, "catalog"), "The catalog " + path));
+  }
+  return request;
+}
+
+// Once the state is known, any failure is passed on in a last STATE, so that the target fails too.
+void Sync(const Arguments& arguments) {
+  Output output(arguments.Has("state") ? ReadState(arguments.Get("state"))
+                                       : singer::Json::object());
+  try {
+    singer::Json settings = arguments.Settings();
+    output.Open(settings["hints"] == true ? Hints::kOn : Hints::kOff,
+                settings["snapshot"] == "run" ? Commits::kTogether : Commits::kAsTablesEnd);
+    SyncTables(ReadRequest(arguments, std::move(settings)),
+               arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges, output);
+  } catch (const singer::Error& error) {
+    try {
+      output.Close(&error);
+    } catch (const singer::Error&) {
+      throw error;  // The first failure is the one to report.
+    }
+    throw;
+  }
+  output.Close(nullptr);
+}
+
+}  // namespace
+
+singer::Program DescribeProgram() {
+  return {"tap-mysql",
+          "Reads new and changed rows from MySQL or MariaDB, and prints Singer messages.",
+          kSettingsSchema,
+          {"about", "activate-version", "batch", "catalog", "discover", "log-based", "properties",
+           "state", "test"},
+          {{"url", "", "URL", "mysql://user@host:port/database", "url"},
+           {"select", "", "GLOB", "Read these tables; ! excludes. Repeatable", "select"},
+           {"catalog", "", "FILE", "A Singer catalog that selects tables and columns", ""},
+           {"properties", "p", "FILE", "The old name of --catalog", ""},
+           {"state", "s", "FILE", "Carry on from this state; - reads it from stdin", ""},
+           {"full-refresh", "", "", "Read the selected tables whole, whatever the state says", ""},
+           {"discover", "d", "", "Print a catalog", ""},
+           {"plan", "", "", "Print how each table would be read, and why", ""},
+           {"test", "", "", "Check the connection, the settings and the privileges", ""}},
+          {{"Copy a database, and on every later run only what changed",
+            "target-sqlite -d shop.db --print-state |\n"
+            "  tap-mysql --url mysql://reader@db.example.com/shop --state - |\n"
+            "  target-sqlite -d shop.db"},
+           {"See what would be read, and what would make it cheaper",
+            "tap-mysql --url mysql://reader@db.example.com/shop --select '!audit_*' --plan"},
+           {"The classic Singer form",
+            "tap-mysql --config tap.json --catalog catalog.json --state state.json |\n"
+            "  target-sqlite --config target.json --state-out state.json"}}};
+}
+
+ExitCode RunCommand(const Arguments& arguments) {
+  arguments.RequireAtMostOne({"discover", "plan", "test"});
+  if (!arguments.Has("discover") && !arguments.Has("plan") && !arguments.Has("test")) {
+    Sync(arguments);
+    return ExitCode::kDone;
+  }
+  const Request request = ReadRequest(arguments, arguments.Settings());
+  if (arguments.Has("test")) return TestSource(request);
+  if (arguments.Has("plan"))
+    return PrintPlan(request, arguments.WantsJson() ? Format::kJson : Format::kText);
+  Connection connection(request.endpoint);
+  // Meltano reads a catalog by lines of at most 64 KiB.
+  singer::WriteStdout(singer::Dump(Discover(connection, request), 2) + "\n");
+  return ExitCode::kDone;
+}
+
+}  // namespace tap

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "tap-mysql/catalog/key_value.h"
+#include "tap-mysql/catalog/plan.h"
+#include "tap-mysql/encode/buffer.h"
+#include "tap-mysql/mysql/cell.h"
+
+namespace tap {
+
+enum class Fidelity {
+  kExact,
+  kNullForDate,    // A zero or impossible date was written as null. ImpossibleDateText has it.
+  kNotCharacters,  // Bytes that are no character were replaced.
+};
+
+// Appends a value as a RECORD spells it.
+Fidelity AppendValue(const Field& field, const Cell& cell, Buffer& out);
+
+// As MySQL prints it: 0000-00-00 00:00:00.
+[[nodiscard]] std::string ImpossibleDateText(const Column& column, const Clock& clock);
+
+[[nodiscard]] KeyValue KeyValueOf(ColumnKind kind, const Cell& cell);
+
+}  // namespace tap

@@ -1,0 +1,123 @@
+#include "tap-mysql/inspect.h"
+
+#include "common/io.h"
+#include "common/log.h"
+#include "common/text.h"
+#include "tap-mysql/catalog/method.h"
+#include "tap-mysql/catalog/planner.h"
+#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/sync/table_sql.h"
+
+namespace tap {
+namespace {
+
+using singer::ExitCode;
+using singer::Json;
+
+std::string_view DeletesOf(const Plan& plan) {
+  if (plan.method == Method::kFullTable) return "by replacing";
+  if (plan.method == Method::kLogBased) return "from the binlog";
+  return plan.detect_deletes ? "detected" : "not detected";
+}
+
+std::string FormatBytes(std::uint64_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (size >= 1e9) return fmt::format("{:.1f} GB", size / 1e9);
+  return size >= 1e6 ? fmt::format("{:.0f} MB", size / 1e6) : fmt::format("{:.0f} kB", size / 1e3);
+}
+
+std::string PlanAsText(const std::vector<Plan>& plans) {
+  std::vector<std::vector<std::string>> rows = {
+      {"TABLE", "ROWS", "SIZE", "METHOD", "KEY", "DELETES", "REASON"}};
+  std::string advice;
+  for (const Plan& plan : plans) {
+    const Table& table = *plan.table;
+    rows.push_back(
+        {plan.stream, table.is_view ? "" : "~" + singer::WithCommas(table.estimated_rows),
+         table.is_view ? "" : FormatBytes(table.estimated_bytes), std::string(NameOf(plan.method)),
+         singer::Join(NamesOf(plan.replication_key), ", "), std::string(DeletesOf(plan)),
+         plan.reason});
+    for (const std::string& line : AdviceFor(plan)) advice += singer::Printable(line) + "\n";
+  }
+  return singer::AlignColumns(rows) + (advice.empty() ? "" : "\n" + advice);
+}
+
+// Lets a scheduler split a backfill. Two look-ups in the primary key.
+Json KeyRangeOf(Connection& connection, const Plan& plan) {
+  const std::vector<std::string>& primary = plan.table->primary_key.columns;
+  if (primary.size() != 1 || NamesOf(plan.key) != primary ||
+      !plan.key[0]->data_type.ends_with("int") || !plan.where.empty()) {
+    return nullptr;
+  }
+  const std::vector<std::string> ends =
+      connection
+          .Query(TableSql(plan).Select(
+              fmt::format("MIN({0}) + 0, MAX({0}) + 0", QuotedList(plan.key))))
+          .at(0);
+  return ends[0].empty() ? Json() : Json::array({Json::parse(ends[0]), Json::parse(ends[1])});
+}
+
+std::string PlanAsJson(Connection& connection, const std::vector<Plan>& plans) {
+  Json tables = Json::array();
+  for (const Plan& plan : plans) {
+    tables.push_back({{"stream", plan.stream},
+                      {"id", plan.id},
+                      {"database", plan.table->database},
+                      {"table", plan.table->name},
+                      {"rows", plan.table->estimated_rows},
+                      {"bytes", plan.table->estimated_bytes},
+                      {"method", NameOf(plan.method)},
+                      {"replication_key", NamesOf(plan.replication_key)},
+                      {"key_properties", NamesOf(plan.key)},
+                      {"key_range", KeyRangeOf(connection, plan)},
+                      {"deletes", DeletesOf(plan)},
+                      {"reason", plan.reason},
+                      {"advice", AdviceFor(plan)}});
+  }
+  return singer::Dump({{"tables", std::move(tables)}}, 2) + "\n";
+}
+
+ExitCode LogProblems(const std::vector<Problem>& problems) {
+  for (const Problem& problem : problems) {
+    singer::Log(singer::LogLevel::kError,
+                problem.id.empty() ? problem.message : problem.id + ": " + problem.message);
+  }
+  return problems.empty() ? ExitCode::kDone : ExitCode::kUsage;
+}
+
+}  // namespace
+
+ExitCode PrintPlan(const Request& request, Format format) {
+  Connection connection(request.endpoint);
+  const Plans made = MakePlans(connection, request);
+  singer::WriteStdout(format == Format::kJson ? PlanAsJson(connection, made.plans)
+                                              : PlanAsText(made.plans));
+  return LogProblems(made.problems);
+}
+
+ExitCode TestSource(const Request& request) {
+  Connection connection(request.endpoint);
+  Plans made = MakePlans(connection, request);
+  for (const Plan& plan : made.plans) {
+    const TableSql table(plan);
+    try {
+      connection.Query(table.Select(table.Fields()) + " LIMIT 0");
+    } catch (const ServerError& error) {
+      if (error.IsConnectionLost()) throw;
+      made.problems.push_back(
+          {plan.id, fmt::format("{}. Check the user's SELECT privilege{}.", error.what(),
+                                plan.where.empty() ? "" : ", and where")});
+    }
+  }
+  if (made.plans.empty() && made.problems.empty()) {
+    made.problems.push_back(
+        {"", "No table is selected. Check the selection and the user's SELECT privilege."});
+  }
+  if (made.problems.empty()) {
+    singer::LogInfo("Connected to {}. All {} selected tables can be read.",
+                    request.endpoint.Describe(), made.plans.size());
+  }
+  return LogProblems(made.problems);
+}
+
+}  // namespace tap

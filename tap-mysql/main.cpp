@@ -1,0 +1,5 @@
+#include "tap-mysql/command.h"
+
+int main(int argc, char** argv) {
+  return singer::RunProgram(tap::DescribeProgram(), argc, argv, tap::RunCommand);
+}

@@ -1,0 +1,92 @@
+#include "tap-mysql/mysql/connection.h"
+
+#include <fmt/core.h>
+
+#include "common/text.h"
+#include "tap-mysql/mysql/handle.h"
+
+namespace tap {
+namespace {
+
+using std::chrono::floor;
+using std::chrono::steady_clock;
+
+// What a server's global settings or session_sqls could otherwise change in, or cut from, a result.
+constexpr std::string_view kFixedSession =
+    "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', autocommit = 1, completion_type = 0, "
+    "sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_auto_is_null = 0, "
+    "sql_quote_show_create = 1, "
+    // A target that stalls must not make the server drop the read.
+    "net_write_timeout = 31536000, wait_timeout = 2147483";
+
+}  // namespace
+
+Connection::Connection(const Endpoint& endpoint) : handle_(std::make_unique<Handle>(endpoint)) {
+  const std::string_view version = mysql_get_server_info(handle_->get());
+  is_mariadb_ = version.find("MariaDB") != std::string_view::npos;
+  PrepareSession(endpoint.session_sqls);
+  ReadClock();
+}
+
+Connection::~Connection() = default;
+
+void Connection::PrepareSession(const std::vector<std::string>& session_sqls) {
+  for (std::size_t i = 0; i < session_sqls.size(); ++i) {
+    try {
+      Query(session_sqls[i]);
+    } catch (const ServerError& error) {
+      if (error.IsConnectionLost()) throw;
+      throw singer::SettingsError(
+          fmt::format("Statement {} of session_sqls failed: {}", i + 1, error.what()));
+    }
+  }
+  const auto start = steady_clock::now();
+  Query(std::string(kFixedSession));
+  const auto middle = steady_clock::now();
+  Query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+  round_trip_ = floor<singer::Duration>(std::min(middle - start, steady_clock::now() - middle));
+}
+
+void Connection::ReadClock() {
+  const std::vector<std::string> facts =
+      Query(
+          "SELECT UTC_TIMESTAMP(6), TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), "
+          "CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone)), @@global.read_only")
+          .at(0);
+  server_time_read_at_ = steady_clock::now();
+  server_time_ = singer::ParseTime(facts.at(0)).value();
+  zone_offset_ = std::chrono::seconds(singer::ParseInteger(facts.at(1)).value_or(0));
+  is_read_only_ = singer::ParseBoolean(facts.at(2)).value_or(true);
+}
+
+TextRows Connection::Query(const std::string& sql) {
+  MYSQL* mysql = handle_->get();
+  if (mysql_real_query(mysql, sql.data(), sql.size()) != 0) throw handle_->LastError();
+  const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result(mysql_store_result(mysql),
+                                                                        &mysql_free_result);
+  if (mysql_errno(mysql) != 0) throw handle_->LastError();
+  TextRows rows;
+  if (!result) return rows;
+  while (char** const values = mysql_fetch_row(result.get())) {
+    const unsigned long* lengths = mysql_fetch_lengths(result.get());
+    std::vector<std::string>& row = rows.emplace_back(mysql_num_fields(result.get()));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (values[i] != nullptr) row[i].assign(values[i], lengths[i]);
+    }
+  }
+  return rows;
+}
+
+void Connection::BeginSnapshot() { Query("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY"); }
+
+void Connection::EndSnapshot() { Query("COMMIT"); }
+
+void Connection::ReadUncommittedOnce() {
+  Query("SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
+}
+
+singer::Time Connection::Now() const {
+  return server_time_ + floor<singer::Duration>(steady_clock::now() - server_time_read_at_);
+}
+
+}  // namespace tap

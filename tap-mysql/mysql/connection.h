@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/time.h"
+#include "tap-mysql/mysql/endpoint.h"
+
+namespace tap {
+
+class Handle;
+
+// NULL is the empty text.
+using TextRows = std::vector<std::vector<std::string>>;
+
+// A read-only session at UTC, in utf8mb4, with an empty SQL mode and REPEATABLE READ. For one
+// thread at a time. Every call throws ServerError.
+class Connection {
+ public:
+  explicit Connection(const Endpoint& endpoint);
+  ~Connection();
+
+  // For results that are small enough to hold. RowReader streams the others.
+  TextRows Query(const std::string& sql);
+
+  void BeginSnapshot();
+  void EndSnapshot();
+
+  // Makes the next statement, and it alone, see rows that are not committed.
+  // REQUIRES: no snapshot is open.
+  void ReadUncommittedOnce();
+
+  // The server's clock.
+  [[nodiscard]] singer::Time Now() const;
+  // How far the server's own time zone is ahead of UTC.
+  [[nodiscard]] singer::Duration zone_offset() const { return zone_offset_; }
+  [[nodiscard]] singer::Duration round_trip() const { return round_trip_; }
+  [[nodiscard]] bool is_mariadb() const { return is_mariadb_; }
+  [[nodiscard]] bool is_read_only() const { return is_read_only_; }
+
+  [[nodiscard]] Handle& handle() { return *handle_; }
+
+ private:
+  void PrepareSession(const std::vector<std::string>& session_sqls);
+  void ReadClock();
+
+  std::unique_ptr<Handle> handle_;
+  bool is_mariadb_ = false;
+  bool is_read_only_ = false;
+  singer::Time server_time_;
+  std::chrono::steady_clock::time_point server_time_read_at_;
+  singer::Duration zone_offset_{};
+  singer::Duration round_trip_{};
+};
+
+}  // namespace tap

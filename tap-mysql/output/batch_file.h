@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "common/json_fwd.h"
+#include "tap-mysql/encode/buffer.h"
+
+struct gzFile_s;
+
+namespace tap {
+
+struct BatchOptions {
+  std::filesystem::path folder;
+  std::string prefix;
+  bool gzip = false;
+  std::uint64_t rows_per_file = 100000;
+};
+
+// From `batch_config`, if it is set. Creates the folder. Throws SettingsError.
+[[nodiscard]] std::optional<BatchOptions> BatchOptionsFrom(const singer::Json& settings);
+
+// A file of bare records that only its owner can read. It is removed unless it is finished.
+class BatchFile {
+ public:
+  BatchFile(const BatchOptions& options, std::string stream);
+  BatchFile(const BatchFile&) = delete;
+  BatchFile& operator=(const BatchFile&) = delete;
+  ~BatchFile();
+
+  // Append a line to it, then call CountRow.
+  [[nodiscard]] Buffer& buffer() { return buffer_; }
+  void CountRow();
+  [[nodiscard]] bool IsFull() const { return rows_ >= options_.rows_per_file; }
+
+  // Closes the file and returns the BATCH message that names it.
+  [[nodiscard]] std::string Finish();
+
+ private:
+  void Drain();
+  [[noreturn]] void Fail() const;
+
+  const BatchOptions& options_;
+  std::string stream_;
+  std::string path_;
+  gzFile_s* file_ = nullptr;
+  Buffer buffer_;
+  std::uint64_t rows_ = 0;
+};
+
+}  // namespace tap

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+namespace tap {
+
+// Counts the run's rows, and keeps the live line on a terminal. Thread-safe.
+class Progress {
+ public:
+  explicit Progress(std::size_t tables) : tables_(tables) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  // `table_rows` of about `expected` are now read from `stream`, `added` of them since the last
+  // call. `expected` is zero if unknown.
+  void Advance(const std::string& stream, std::uint64_t added, std::uint64_t table_rows,
+               std::uint64_t expected);
+  void EndTable();
+
+  // "Read 1,204 rows from 3 tables in 45 ms."
+  [[nodiscard]] std::string Summary() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  mutable std::mutex mutex_;
+  std::size_t tables_;
+  std::size_t tables_ended_ = 0;
+  std::uint64_t rows_ = 0;
+  Clock::time_point started_at_ = Clock::now();
+  Clock::time_point shown_at_ = started_at_;
+};
+
+}  // namespace tap

@@ -1,0 +1,109 @@
+#include "tap-mysql/sync/probe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+
+#include "common/text.h"
+#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/row_reader.h"
+#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/sync/key_finder.h"
+
+namespace tap {
+namespace {
+
+constexpr std::int64_t kRowsPerChunk = 50000;
+constexpr std::size_t kMostSuspectsNamed = 50000;
+
+std::vector<std::uint64_t> SortedNumbers(Connection& connection, const std::string& sql) {
+  std::vector<std::uint64_t> numbers;
+  for (RowReader reader(connection, sql, {ColumnKind::kUnsigned}); reader.Next();) {
+    numbers.push_back(reader.row()[0].integer);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+}  // namespace
+
+KeyValue Probe::LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth) {
+  Condition range = key_.Between(from, to);
+  if (range == kNoRow) return std::nullopt;
+  const std::string hash = depth == Depth::kKeys ? table_.IdentityHash() : table_.ContentHash();
+  const std::string digest = table_.Select(fmt::format("COUNT(*), SUM({})", hash), range);
+  connection_.ReadUncommittedOnce();
+  const TextRows dirty = connection_.Query(digest);
+  const std::int64_t rows = singer::ParseInteger(dirty.at(0).at(0)).value_or(0);
+  if (rows == 0 || dirty == connection_.Query(digest)) return std::nullopt;
+
+  // Something is open, or changed meanwhile. Chunks keep the lists that tell which in bounds.
+  const Column* walked = rows > kRowsPerChunk ? WalkingColumn() : nullptr;
+  if (walked == nullptr) return LowestIn(range, hash);
+  const std::string name = QuoteName(walked->name);
+  KeyValue lowest;
+  for (Condition rest; rest != kNoRow;) {
+    const std::vector<std::string> edge =
+        QueryKeys(connection_,
+                  fmt::format("{} ORDER BY {} LIMIT 1 OFFSET {}",
+                              table_.Select(name, AllOf({range, rest})), name, kRowsPerChunk),
+                  walked->kind);
+    const std::string last = edge.empty() ? "" : KeyLiteral(walked->kind, edge[0]);
+    const Condition chunk =
+        AllOf({range, rest, edge.empty() ? "" : fmt::format("{} <= {}", name, last)});
+    if (KeyValue found = LowestIn(chunk, hash)) {
+      range = key_.Between(from, found);
+      lowest = std::move(found);
+    }
+    rest = edge.empty() ? kNoRow : fmt::format("{} > {}", name, last);
+  }
+  return lowest;
+}
+
+KeyValue Probe::LowestIn(const Condition& chunk, const std::string& hash) {
+  const std::string identity = table_.IdentityHash();
+  const std::string list = table_.Select(
+      hash == identity ? identity + " << 32" : fmt::format("{} << 32 | {}", identity, hash), chunk);
+  connection_.ReadUncommittedOnce();
+  const std::vector<std::uint64_t> dirty = SortedNumbers(connection_, list);
+  std::vector<std::uint64_t> suspects;
+  std::ranges::set_difference(dirty, SortedNumbers(connection_, list),
+                              std::back_inserter(suspects));
+  if (suspects.empty()) return std::nullopt;
+  for (std::uint64_t& suspect : suspects) suspect >>= 32;
+
+  // A second look drops the rows that were only deleted or moved between the two lists.
+  const Condition suspected = suspects.size() > kMostSuspectsNamed
+                                  ? ""
+                                  : fmt::format("{} IN ({})", identity, fmt::join(suspects, ","));
+  connection_.ReadUncommittedOnce();
+  const std::vector<std::string> lowest = QueryKeys(
+      connection_, table_.Select(key_.Value(), AllOf({chunk, suspected})) + " ORDER BY 1 LIMIT 1",
+      plan_.KeyKind());
+  return lowest.empty() ? KeyValue() : lowest[0];
+}
+
+const Column* Probe::WalkingColumn() const {
+  const Column* key = plan_.replication_key[0];
+  if (plan_.replication_key.size() == 1 && plan_.table->IsIndexed(*key)) return key;
+  return table_.IsPageable() ? plan_.key[0] : nullptr;
+}
+
+// INNODB_TRX is a cache. It is fresh if it shows this very statement.
+bool NoWriterIsOpen(Connection& connection) {
+  TextRows counts;
+  connection.BeginSnapshot();
+  try {
+    counts = connection.Query(
+        fmt::format("SELECT SUM(trx_query LIKE '%probe {}%'), SUM(trx_rows_modified > 0) FROM "
+                    "information_schema.INNODB_TRX",
+                    std::random_device()()));
+  } catch (const ServerError& error) {
+    if (error.IsConnectionLost()) throw;
+  }
+  connection.EndSnapshot();
+  return counts == TextRows{{"1", "0"}};
+}
+
+}  // namespace tap

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "tap-mysql/mysql/connection.h"
+#include "tap-mysql/sync/table_sql.h"
+
+namespace tap {
+
+// Finds rows that are written but not committed, by reading a range with READ UNCOMMITTED and then
+// without. It takes no lock, and what it sees is never sent. The arguments must outlive it.
+// REQUIRES: no snapshot is open, and the one that the rows come from begins afterwards.
+class Probe {
+ public:
+  // kKeys reads only an index, but misses an edit that leaves the key as it was.
+  enum class Depth { kKeys, kContents };
+
+  Probe(Connection& connection, const Plan& plan, const TableSql& table)
+      : connection_(connection), plan_(plan), table_(table), key_(plan) {}
+
+  // The lowest key in [from, to) of a row that is not committed.
+  [[nodiscard]] KeyValue LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth);
+
+ private:
+  [[nodiscard]] KeyValue LowestIn(const Condition& chunk, const std::string& hash);
+  [[nodiscard]] const Column* WalkingColumn() const;
+
+  Connection& connection_;
+  const Plan& plan_;
+  const TableSql& table_;
+  KeySql key_;
+};
+
+// True only if no transaction on the server has written a row. It can tell with the PROCESS
+// privilege, and at most ten times a second.
+[[nodiscard]] bool NoWriterIsOpen(Connection& connection);
+
+}  // namespace tap

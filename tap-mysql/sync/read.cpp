@@ -1,0 +1,86 @@
+#include "tap-mysql/sync/read.h"
+
+#include "common/log.h"
+
+namespace tap {
+namespace {
+
+constexpr std::uint64_t kRowsPerAdvance = 512;
+
+}  // namespace
+
+Read::Read(const Run& run, Channel& channel, const Plan& plan, const Coverage& coverage,
+           std::optional<std::int64_t> version)
+    : run_(run),
+      channel_(channel),
+      plan_(plan),
+      version_(version),
+      encoder_(plan, channel.hints(), version),
+      expected_rows_(coverage.covers == Covers::kRange ? 0 : plan.table->estimated_rows) {
+  channel_.buffer().Append(SchemaMessage(plan, coverage, channel.hints()));
+}
+
+void Read::Send(Row row) {
+  if (!run_.batches || !AddToBatch(row)) encoder_.AppendRecord(row, channel_.buffer());
+  channel_.FlushIfFull();
+  if (++rows_ % kRowsPerAdvance == 0) ShowProgress();
+}
+
+bool Read::AddToBatch(Row row) {
+  if (!batch_) batch_.emplace(*run_.batches, plan_.stream);
+  if (!encoder_.AppendBare(row, batch_->buffer())) return false;
+  batch_->CountRow();
+  if (batch_->IsFull()) FinishBatch();
+  return true;
+}
+
+void Read::FinishBatch() {
+  if (!batch_) return;
+  channel_.buffer().Append(batch_->Finish());
+  batch_.reset();
+  channel_.Flush();
+}
+
+void Read::SendKeys(std::string_view part) {
+  FinishBatch();
+  channel_.Flush().AddKeys(part);
+  keys_listed_ = true;
+}
+
+void Read::Pause(const Report& report) {
+  FinishBatch();
+  Output& output = channel_.Flush();
+  output.AddReport(report);
+  output.PrintState();
+}
+
+void Read::Finish(Report report) {
+  FinishBatch();
+  // Records in files carry no version, so a target would take them all for stale.
+  if (version_ && !run_.batches) {
+    const singer::Json message = {
+        {"type", "ACTIVATE_VERSION"}, {"stream", plan_.stream}, {"version", *version_}};
+    channel_.buffer().Append(singer::Dump(message) + "\n");
+  }
+  report.keys_listed = keys_listed_;
+  channel_.End(report);
+  ShowProgress();
+  if (run_.prints_metrics) PrintMetrics();
+}
+
+void Read::ShowProgress() {
+  run_.progress.Advance(plan_.stream, rows_ - rows_shown_, rows_, expected_rows_);
+  rows_shown_ = rows_;
+}
+
+void Read::PrintMetrics() const {
+  singer::Json tags = {{"database", plan_.table->database}, {"table", plan_.table->name}};
+  singer::LogMetric(singer::Dump(
+      {{"type", "counter"}, {"metric", "record_count"}, {"value", rows_}, {"tags", tags}}));
+  tags.update({{"job_type", "sync_table"}, {"status", "succeeded"}});
+  const std::chrono::duration<double> elapsed = singer::Now() - started_at_;
+  singer::LogMetric(singer::Dump(
+      {{"type", "timer"}, {"metric", "job_duration"}, {"value", elapsed.count()}, {"tags", tags}}));
+}
+
+}  // namespace tap

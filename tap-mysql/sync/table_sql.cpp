@@ -1,0 +1,190 @@
+#include "tap-mysql/sync/table_sql.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+#include "tap-mysql/mysql/quote.h"
+
+namespace tap {
+namespace {
+
+constexpr std::string_view kZeroDate = "'0000-00-00'";
+
+std::string HashOf(const std::vector<const Column*>& columns) {
+  std::vector<std::string> parts;
+  for (const Column* column : columns) {
+    std::string part = QuoteName(column->name);
+    // As text a FLOAT has only six digits.
+    if (column->kind == ColumnKind::kFloat) part += " + 0e0";
+    // A checksum has no collation to clash, no comma and no length to overflow.
+    if (!IsNumeric(column->kind) && !IsDated(column->kind)) part = fmt::format("CRC32({})", part);
+    if (column->kind == ColumnKind::kBit) part += " + 0";
+    parts.push_back(column->nullable ? fmt::format("IFNULL({}, 'N')", part) : part);
+  }
+  return parts.size() == 1 ? fmt::format("CRC32({})", parts[0])
+                           : fmt::format("CRC32(CONCAT_WS(',', {}))", singer::Join(parts, ", "));
+}
+
+// ENUM and SET sort by position but compare as text, and some character sets have characters that
+// do not come back from UTF-8.
+bool ComparesAsItSorts(const Column& column) {
+  if (column.kind != ColumnKind::kText) return column.kind != ColumnKind::kSpatial;
+  if (column.data_type == "enum" || column.data_type == "set") return false;
+  const std::string& charset = column.charset;
+  return charset.empty() || charset.starts_with("utf") || charset == "ucs2" || charset == "ascii" ||
+         charset == "latin1";
+}
+
+}  // namespace
+
+std::string QuotedList(const std::vector<const Column*>& columns) {
+  std::vector<std::string> names = NamesOf(columns);
+  for (std::string& name : names) name = QuoteName(name);
+  return singer::Join(names, ", ");
+}
+
+Condition AllOf(const std::vector<Condition>& conditions) {
+  std::vector<Condition> parts = conditions;
+  std::erase(parts, "");
+  if (std::ranges::count(parts, kNoRow) > 0) return kNoRow;
+  return singer::Join(parts, " AND ");
+}
+
+Condition AnyOf(const std::vector<Condition>& conditions) {
+  std::vector<Condition> parts = conditions;
+  std::erase(parts, kNoRow);
+  if (std::ranges::count(parts, "") > 0) return {};
+  return parts.empty() ? kNoRow : "(" + singer::Join(parts, " OR ") + ")";
+}
+
+// The newline ends a comment in `where`.
+TableSql::TableSql(const Plan& plan, const Condition& scope)
+    : plan_(plan), scope_(AllOf({plan.where.empty() ? "" : "(" + plan.where + "\n)", scope})) {}
+
+std::string TableSql::Select(std::string_view what, const Condition& condition) const {
+  const Condition all = AllOf({scope_, condition});
+  return fmt::format("SELECT {} FROM {}.{}{}{}", what, QuoteName(plan_.table->database),
+                     QuoteName(plan_.table->name), all.empty() ? "" : " WHERE ", all);
+}
+
+// Left to choose, the server may sort the rows, which fails on large ones.
+std::string TableSql::SelectInOrder(std::string_view what, const Condition& condition) const {
+  if (!IsPageable()) return Select(what, condition);
+  const Condition all = AllOf({scope_, condition});
+  return fmt::format("SELECT {} FROM {}.{} FORCE INDEX (PRIMARY){}{} ORDER BY {}", what,
+                     QuoteName(plan_.table->database), QuoteName(plan_.table->name),
+                     all.empty() ? "" : " WHERE ", all, QuotedList(plan_.key));
+}
+
+bool TableSql::IsPageable() const {
+  const Index& index = plan_.table->primary_key;
+  return !plan_.key.empty() && index.ordered && index.plain &&
+         index.columns == NamesOf(plan_.key) &&
+         std::ranges::all_of(plan_.key,
+                             [](const Column* each) { return ComparesAsItSorts(*each); });
+}
+
+Condition TableSql::After(const std::vector<std::string>& key) const {
+  std::vector<Condition> alternatives;
+  Condition tied;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    const std::string name = QuoteName(plan_.key[i]->name);
+    const std::string literal = KeyLiteral(plan_.key[i]->kind, key[i]);
+    alternatives.push_back(AllOf({tied, fmt::format("{} > {}", name, literal)}));
+    tied = AllOf({tied, fmt::format("{} = {}", name, literal)});
+  }
+  return AnyOf(alternatives);
+}
+
+std::string TableSql::Fields() const {
+  std::vector<std::string> names;
+  for (const Field& field : plan_.fields) {
+    const std::string name = QuoteName(field.column->name);
+    // Connector/C cannot read MySQL's VECTOR.
+    names.push_back(field.column->data_type == "vector" ? "CAST(" + name + " AS BINARY)" : name);
+  }
+  return singer::Join(names, ", ");
+}
+
+std::vector<ColumnKind> TableSql::Kinds() const {
+  std::vector<ColumnKind> kinds;
+  kinds.reserve(plan_.fields.size() + 1);
+  for (const Field& field : plan_.fields) kinds.push_back(field.column->kind);
+  return kinds;
+}
+
+std::string TableSql::ContentHash() const {
+  std::vector<const Column*> columns;
+  columns.reserve(plan_.fields.size());
+  for (const Field& field : plan_.fields) columns.push_back(field.column);
+  return HashOf(columns);
+}
+
+std::string TableSql::IdentityHash() const {
+  std::vector<const Column*> columns = plan_.replication_key;
+  for (const Column* column : plan_.key) {
+    if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+  }
+  return HashOf(columns);
+}
+
+std::string KeySql::Value() const {
+  const std::string list = QuotedList(plan_.replication_key);
+  return plan_.replication_key.size() == 1 ? list : "COALESCE(" + list + ")";
+}
+
+std::vector<Condition> KeySql::Branches(
+    const std::function<Condition(const std::string&)>& test) const {
+  std::vector<Condition> branches;
+  Condition earlier_are_null;
+  for (const Column* column : plan_.replication_key) {
+    const std::string name = QuoteName(column->name);
+    branches.push_back(AllOf({earlier_are_null, test(name)}));
+    earlier_are_null = AllOf({earlier_are_null, column->nullable ? name + " IS NULL" : kNoRow});
+  }
+  return branches;
+}
+
+Condition KeySql::Is(std::string_view comparison, const std::string& value) const {
+  return AnyOf(Branches([&](const std::string& name) {
+    return fmt::format("{} {} {}", name, comparison, KeyLiteral(plan_.KeyKind(), value));
+  }));
+}
+
+Condition KeySql::Between(const KeyValue& from, const KeyValue& to) const {
+  if (from && from == to) return kNoRow;
+  const ColumnKind kind = plan_.KeyKind();
+  return AnyOf(Branches([&](const std::string& name) {
+    const Condition keyed =
+        IsDated(kind) ? fmt::format("{} > {}", name, kZeroDate) : name + " IS NOT NULL";
+    return AllOf({from ? fmt::format("{} >= {}", name, KeyLiteral(kind, *from)) : keyed,
+                  to ? fmt::format("{} < {}", name, KeyLiteral(kind, *to)) : ""});
+  }));
+}
+
+Condition KeySql::Unkeyed() const {
+  std::vector<Condition> alternatives = Branches([&](const std::string& name) {
+    return IsDated(plan_.KeyKind()) ? fmt::format("{} = {}", name, kZeroDate) : kNoRow;
+  });
+  std::vector<Condition> nulls;
+  for (const Column* column : plan_.replication_key) {
+    nulls.push_back(column->nullable ? QuoteName(column->name) + " IS NULL" : kNoRow);
+  }
+  alternatives.push_back(AllOf(nulls));
+  return AnyOf(alternatives);
+}
+
+bool KeySql::IsId() const {
+  return plan_.replication_key[0]->auto_increment ||
+         (plan_.replication_key == plan_.key && !IsDated(plan_.KeyKind()));
+}
+
+bool KeySql::IsCoarse() const {
+  return !IsId() && std::ranges::any_of(plan_.replication_key, [](const Column* column) {
+    return column->fraction_digits < 6;
+  });
+}
+
+}  // namespace tap

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+
+#include "tap-mysql/mysql/cell.h"
+#include "tap-mysql/sync/bookmark.h"
+#include "tap-mysql/sync/table_sql.h"
+
+namespace tap {
+
+// Digests the rows that are sent only when they change: to check those of the saved bookmark, and
+// to make those of the next. One extra column tells which digests a row belongs to, and its hash,
+// so no row is visited twice.
+class Tally {
+ public:
+  // `saved` is null for a first load.
+  Tally(const Plan& plan, const TableSql& table, const Bookmark* saved, const Bookmark& next);
+
+  // To be read as kUnsigned.
+  [[nodiscard]] const std::string& column() const { return column_; }
+
+  // The rows of the saved digests. Each must go to AddChecked.
+  [[nodiscard]] Condition Checked() const;
+  void AddChecked(const Cell& cell);
+
+  // The rows to send: those past the saved bookmark, and those of a digest that has changed. Each
+  // must go to AddChanged. REQUIRES: the checked rows are added.
+  [[nodiscard]] Condition Changed() const;
+  void AddChanged(const Cell& cell);
+
+  // For a row of a load, which no check has seen.
+  void AddLoaded(const Cell& cell) {
+    if (!cell.null) AddToNext(cell.integer);
+  }
+
+  void SaveIn(Bookmark& next) const;
+
+ private:
+  struct Zone {
+    Condition rows = kNoRow;
+    Digest digest;
+  };
+
+  void AddToNext(std::uint64_t entry);
+
+  const Plan& plan_;
+  const Bookmark* saved_;
+  Zone saved_window_, saved_boundary_, saved_unkeyed_;
+  Zone window_, boundary_, unkeyed_;
+  std::string column_;
+};
+
+}  // namespace tap

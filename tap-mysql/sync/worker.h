@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "tap-mysql/catalog/plan.h"
+#include "tap-mysql/mysql/connection.h"
+#include "tap-mysql/output/channel.h"
+#include "tap-mysql/sync/run.h"
+
+namespace tap {
+
+// The tables that failed in a run. Thread-safe.
+class Failures {
+ public:
+  // Logs the error.
+  void Add(const std::string& id, const singer::Error& error);
+
+  // Throws one error for them all, which asks for a retry only if each of them does.
+  void ThrowIfAny() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<std::string> ids_;
+  singer::ExitCode code_ = singer::ExitCode::kDone;
+};
+
+// Reads tables one after another over one connection, which it renews when it is lost.
+class Worker {
+ public:
+  Worker(const Run& run, Failures& failures, std::unique_ptr<Connection> connection);
+
+  // A table that fails goes to the failures. Throws only what ends the run: a signal, a closed
+  // pipe, or a server that stays away.
+  void Sync(const Plan& plan);
+
+  // Reads all from one snapshot. Throws at the first failure.
+  void SyncTogether(const std::vector<Plan>& plans);
+
+ private:
+  void Attempt(const Plan& plan);
+  [[nodiscard]] bool SkipIfNotDue(const Plan& plan);
+
+  const Run& run_;
+  Failures& failures_;
+  std::unique_ptr<Connection> connection_;
+  Channel channel_;
+};
+
+}  // namespace tap
