@@ -1,6 +1,12 @@
 #include "common/time.h"
 
+// The library copies a value that it has not set, and does not use, when a parse fails.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <date/date.h>
+#pragma GCC diagnostic pop
 #include <fmt/core.h>
 
 #include <algorithm>

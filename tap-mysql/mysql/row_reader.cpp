@@ -3,10 +3,6 @@
 #include "tap-mysql/mysql/handle.h"
 
 namespace tap {
-namespace {
-
-constexpr std::size_t kFirstBufferBytes = 256;
-constexpr unsigned kDefinitionChanged = 1412;
 
 // Where the library puts one column's value.
 struct Slot {
@@ -18,6 +14,11 @@ struct Slot {
   MYSQL_TIME time{};
   std::string bytes;
 };
+
+namespace {
+
+constexpr std::size_t kFirstBufferBytes = 256;
+constexpr unsigned kDefinitionChanged = 1412;
 
 MYSQL_BIND BindSlot(Slot& slot, Cell& cell) {
   MYSQL_BIND bind{};
