@@ -49,7 +49,8 @@ std::optional<Duration> ParseDuration(std::string_view text) {
   const std::string word = " " + Lower(Trim({end, text.end()})) + " ";
   for (const TimeUnit& unit : kTimeUnits) {
     if (unit.spellings.find(word) != std::string_view::npos &&
-        std::abs(count) * unit.length <= kLongestDuration && !std::isnan(count)) {
+        word.find(' ', 1) == word.size() - 1 && std::abs(count) * unit.length <= kLongestDuration &&
+        !std::isnan(count)) {
       return std::chrono::round<Duration>(count * unit.length);
     }
   }

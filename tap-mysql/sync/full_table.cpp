@@ -3,6 +3,7 @@
 #include "tap-mysql/sync/read.h"
 #include "tap-mysql/sync/table_sql.h"
 #include "tap-mysql/sync/table_sync.h"
+#include "tap-mysql/sync/whole_table.h"
 
 namespace tap {
 namespace {
@@ -21,12 +22,15 @@ class FullTable : public TableSync {
     bookmark.synced_at = run_.started_at;
 
     const TableSql table(plan_);
-    // Key order is the fastest to store, but a condition may have an index of its own.
-    const std::string sql = plan_.where.empty() ? table.SelectInOrder(table.Fields(), {})
-                                                : table.Select(table.Fields());
-    RowReader reader(connection, sql, table.Kinds());
     Read read(run_, channel, plan_, {Covers::kAllAndPrune, {}, {}}, version);
-    while (reader.Next()) read.Send(reader.row());
+    // Key order is the fastest to store, but a condition may have an index of its own.
+    if (plan_.where.empty()) {
+      ReadWholeTable(run_, plan_, connection, channel, {table.Fields(), table.Kinds()},
+                     [&](Row row) { read.Send(row); });
+    } else {
+      RowReader reader(connection, table.Select(table.Fields()), table.Kinds());
+      while (reader.Next()) read.Send(reader.row());
+    }
     read.Finish(ReportOf(plan_, Outcome::kDone, bookmark));
   }
 

@@ -4,6 +4,7 @@
 #include "tap-mysql/sync/survey.h"
 #include "tap-mysql/sync/table_sync.h"
 #include "tap-mysql/sync/tally.h"
+#include "tap-mysql/sync/whole_table.h"
 
 namespace tap {
 namespace {
@@ -20,9 +21,8 @@ class Incremental : public TableSync {
         table_(plan, AllOf({survey.scope, BeforeRunStart()})),
         tally_(plan, table_, saved_ ? &*saved_ : nullptr, next_),
         load_(plan, table_, next_),
-        what_(table_.Fields() + ", " + tally_.column()),
-        kinds_(table_.Kinds()) {
-    kinds_.push_back(ColumnKind::kUnsigned);
+        row_{table_.Fields() + ", " + tally_.column(), table_.Kinds()} {
+    row_.kinds.push_back(ColumnKind::kUnsigned);
   }
 
   [[nodiscard]] bool NeedsSnapshot() const override { return saved_ || IsBounded(); }
@@ -32,7 +32,7 @@ class Incremental : public TableSync {
     const bool loading = !saved_ || !saved_->resume_after.empty();
     Read read(run_, channel, plan_, coverage);
     if (saved_) SendChanged(connection, loading ? load_.Sent() : "", read);
-    if (loading) SendUnsent(connection, read);
+    if (loading) SendUnsent(connection, channel, read);
     if (plan_.detect_deletes && coverage.covers == Covers::kRange) {
       SendKeyList(connection, plan_, IsBounded() ? Extent::kBounded : Extent::kWhole, read);
     }
@@ -69,23 +69,28 @@ class Incremental : public TableSync {
                        {ColumnKind::kUnsigned});
       while (reader.Next()) tally_.AddChecked(reader.row()[0]);
     }
-    RowReader reader(connection, table_.Select(what_, AllOf({tally_.Changed(), among})), kinds_);
+    RowReader reader(connection, table_.Select(row_.list, AllOf({tally_.Changed(), among})),
+                     row_.kinds);
     while (reader.Next()) {
       read.Send(reader.row());
       tally_.AddChanged(reader.row().back());
     }
   }
 
-  void SendUnsent(Connection& connection, Read& read) {
-    RowReader reader(connection, table_.SelectInOrder(what_, load_.Unsent()), kinds_);
-    while (reader.Next()) {
-      read.Send(reader.row());
-      tally_.AddLoaded(reader.row().back());
-      if (load_.Passed(reader.row())) {
-        tally_.SaveIn(next_);
-        read.Pause(ReportOf(plan_, Outcome::kPartial, next_));
-      }
+  void SendUnsent(Connection& connection, Channel& channel, Read& read) {
+    const auto send = [&](Row row) {
+      read.Send(row);
+      tally_.AddLoaded(row.back());
+      if (!load_.Passed(row)) return;
+      tally_.SaveIn(next_);
+      read.Pause(ReportOf(plan_, Outcome::kPartial, next_));
+    };
+    if (!NeedsSnapshot()) {
+      ReadWholeTable(run_, plan_, connection, channel, row_, send);
+      return;
     }
+    RowReader reader(connection, table_.SelectInOrder(row_.list, load_.Unsent()), row_.kinds);
+    while (reader.Next()) send(reader.row());
   }
 
   const Run& run_;
@@ -95,8 +100,7 @@ class Incremental : public TableSync {
   TableSql table_;
   Tally tally_;
   Load load_;
-  std::string what_;
-  std::vector<ColumnKind> kinds_;
+  Projection row_;  // The fields, then the tally's column.
 };
 
 }  // namespace

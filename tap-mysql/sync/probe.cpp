@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <random>
 
 #include "common/text.h"
@@ -26,6 +27,15 @@ std::vector<std::uint64_t> SortedNumbers(Connection& connection, const std::stri
   return numbers;
 }
 
+// No rows if it fails: the account may be allowed only one connection.
+TextRows QueryIfAdmitted(const Endpoint& endpoint, const std::string& sql) {
+  try {
+    return Connection(endpoint).Query(sql);
+  } catch (const ServerError&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 KeyValue Probe::LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth) {
@@ -33,10 +43,17 @@ KeyValue Probe::LowestOpenKey(const KeyValue& from, const std::string& to, Depth
   if (range == kNoRow) return std::nullopt;
   const std::string hash = depth == Depth::kKeys ? table_.IdentityHash() : table_.ContentHash();
   const std::string digest = table_.Select(fmt::format("COUNT(*), SUM({})", hash), range);
+  // Their order does not matter: a row that stays open until the snapshot is in one and not the
+  // other.
+  std::future<TextRows> elsewhere;
+  if (second_ != nullptr)
+    elsewhere = std::async(std::launch::async, QueryIfAdmitted, *second_, digest);
   connection_.ReadUncommittedOnce();
   const TextRows dirty = connection_.Query(digest);
   const std::int64_t rows = singer::ParseInteger(dirty.at(0).at(0)).value_or(0);
-  if (rows == 0 || dirty == connection_.Query(digest)) return std::nullopt;
+  if (rows == 0) return std::nullopt;
+  const TextRows clean = elsewhere.valid() ? elsewhere.get() : TextRows();
+  if (dirty == (clean.empty() ? connection_.Query(digest) : clean)) return std::nullopt;
 
   // Something is open, or changed meanwhile. Chunks keep the lists that tell which in bounds.
   const Column* walked = rows > kRowsPerChunk ? WalkingColumn() : nullptr;

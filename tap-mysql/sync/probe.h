@@ -15,8 +15,9 @@ class Probe {
   // kKeys reads only an index, but misses an edit that leaves the key as it was.
   enum class Depth { kKeys, kContents };
 
-  Probe(Connection& connection, const Plan& plan, const TableSql& table)
-      : connection_(connection), plan_(plan), table_(table), key_(plan) {}
+  // With a `second` endpoint, the two reads of a range run side by side.
+  Probe(Connection& connection, const Plan& plan, const TableSql& table, const Endpoint* second)
+      : connection_(connection), plan_(plan), table_(table), key_(plan), second_(second) {}
 
   // The lowest key in [from, to) of a row that is not committed.
   [[nodiscard]] KeyValue LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth);
@@ -29,6 +30,7 @@ class Probe {
   const Plan& plan_;
   const TableSql& table_;
   KeySql key_;
+  const Endpoint* second_;
 };
 
 // True only if no transaction on the server has written a row. It can tell with the PROCESS

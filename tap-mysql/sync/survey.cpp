@@ -15,6 +15,8 @@ constexpr std::chrono::hours kReplicaLookback(1);
 // How many of the newest rows a first load treats as possibly still changing.
 constexpr std::size_t kRecentRows = 10000;
 
+constexpr std::uint64_t kRowsWorthSharing = 100000;
+
 class Surveyor {
  public:
   Surveyor(const Run& run, const Plan& plan, Connection& connection, std::optional<Bookmark> saved)
@@ -68,7 +70,12 @@ class Surveyor {
     const singer::Time now = connection_.Now();
     const std::string latest = LatestPossibleKey(kind_, now);
     if (next.value > latest) distrust_ = "its bookmark lies in the future";
-    const std::vector<std::string> newest = finder_.Newest(kKeysToBelieve, next.floor, latest);
+    std::vector<std::string> newest = finder_.Newest(kKeysToBelieve, next.floor, std::nullopt);
+    if (!newest.empty() && newest[0] > latest && distrust_.empty()) {
+      singer::LogWarning("{}: a row is dated {}, in the future. Such rows are sent on every run.",
+                         plan_.id, newest[0]);
+      newest = finder_.Newest(kKeysToBelieve, next.floor, latest);
+    }
     if (plan_.bookmark == BookmarkMode::kRunStart) {
       next.value = std::max(next.value,
                             ResolveBound(Bound{"", singer::Duration()}, run_, plan_, connection_));
@@ -106,7 +113,8 @@ class Surveyor {
 
   // Reading all rows' contents twice would double a first load, so the old ones are probed by key.
   KeyValue LowestOpenKey(const std::string& below) {
-    Probe probe(connection_, plan_, table_);
+    const bool scans_much = !survey_.next.floor && plan_.table->estimated_rows > kRowsWorthSharing;
+    Probe probe(connection_, plan_, table_, scans_much ? &run_.request.endpoint : nullptr);
     KeyValue from = survey_.next.floor;
     if (!key_.IsCoarse()) return probe.LowestOpenKey(from, below, Probe::Depth::kKeys);
     if (const KeyValue recent = survey_.saved ? std::nullopt : OldestRecentKey(below)) {

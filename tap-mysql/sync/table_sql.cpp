@@ -78,6 +78,11 @@ std::string TableSql::SelectInOrder(std::string_view what, const Condition& cond
                      all.empty() ? "" : " WHERE ", all, QuotedList(plan_.key));
 }
 
+// Adding zero drops the padding of ZEROFILL.
+std::string TableSql::SelectKeyEnds() const {
+  return Select(fmt::format("MIN({0}) + 0, MAX({0}) + 0", QuoteName(plan_.key[0]->name)));
+}
+
 bool TableSql::IsPageable() const {
   const Index& index = plan_.table->primary_key;
   return !plan_.key.empty() && index.ordered && index.plain &&

@@ -18,6 +18,12 @@ inline const Condition kNoRow = "FALSE";
 
 [[nodiscard]] std::string QuotedList(const std::vector<const Column*>& columns);
 
+// A select list, and the kinds to read its columns as.
+struct Projection {
+  std::string list;
+  std::vector<ColumnKind> kinds;
+};
+
 // The SQL that reads one plan's table. The plan must outlive it.
 class TableSql {
  public:
@@ -28,6 +34,9 @@ class TableSql {
 
   // In primary-key order, if the table is pageable.
   [[nodiscard]] std::string SelectInOrder(std::string_view what, const Condition& condition) const;
+
+  // The lowest and highest value of the key's first column. REQUIRES: it is an integer.
+  [[nodiscard]] std::string SelectKeyEnds() const;
 
   // Whether a load can stop after any primary key and carry on from it.
   [[nodiscard]] bool IsPageable() const;
