@@ -16,6 +16,7 @@ export CCACHE_BASEDIR = $(CURDIR)
 
 .NOTPARALLEL:
 .PHONY: all demo test-programs test test-sanitizers test-matrix soak lint docs install package clean
+.PHONY: interop interop-quick
 
 all:
 	@scripts/install-packages build
@@ -55,6 +56,17 @@ soak: test-programs
 	SOAK_COMMITS=$${SOAK_COMMITS:-100000} SOAK_KILLS=$${SOAK_KILLS:-1000} \
 		SOAK_SECONDS=$${SOAK_SECONDS:-1800} build/tests/bin/soak_tests
 
+# For example PYTEST_FLAGS='-k meltano'.
+PYTEST = "$$(python3 tests/interop/environments.py pytest)/pytest" tests/interop $(PYTEST_FLAGS)
+
+interop: all
+	@scripts/install-packages server interop postgres
+	$(PYTEST)
+
+interop-quick: all
+	@scripts/install-packages server interop
+	$(PYTEST) -m 'not slow'
+
 lint:
 	@scripts/install-packages build server test lint
 	$(CONFIGURE) -B build -DBUILD_TESTING=ON
@@ -62,6 +74,7 @@ lint:
 
 docs: all
 	scripts/settings-page build/bin >docs/settings.md
+	cd docs/examples/meltano && PATH="$(CURDIR)/build/bin:$$PATH" ./define-plugins
 
 install: all
 	DESTDIR="$(DESTDIR)" cmake --install build --prefix "$(PREFIX)"

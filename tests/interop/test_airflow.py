@@ -1,0 +1,103 @@
+"""The example in docs/examples/airflow: its jobs alone, and its DAG under the real Airflow."""
+
+import importlib
+import json
+import sqlite3
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from environments import bin_folder
+from support import ROOT, run
+
+EXAMPLE = ROOT / "docs/examples/airflow"
+TABLES = ["customers", "events", "orders"]
+
+
+@pytest.fixture
+def source(shop, monkeypatch):
+    shop.add_events(3000)
+    monkeypatch.setenv("TAP_MYSQL_URL", shop.url)
+    monkeypatch.setenv("SINGER_TARGET", "target-sqlite -d warehouse.db")
+    return shop
+
+
+def test_a_backfill_of_a_table_that_is_being_written(source, monkeypatch, capfd):
+    monkeypatch.syspath_prepend(EXAMPLE)
+    jobs = importlib.import_module("singer_jobs")
+    tables = jobs.plan(rows_per_range=800)
+    (events,) = (table for table in tables if table["ranges"])
+    first, *others = events["ranges"]
+    assert len(others) >= 2
+
+    jobs.backfill(first)
+    source.execute("""
+        UPDATE events SET note = 'loaded before' WHERE id = 1;
+        UPDATE events SET note = 'in a zone behind UTC', updated_at = NOW() - INTERVAL 12 HOUR
+          WHERE id = 2;
+        DELETE FROM events WHERE id IN (3, 2999);
+        UPDATE events SET id = 3 WHERE id = 2998;
+        UPDATE events SET note = 'loaded after' WHERE id = 3000;
+        INSERT INTO events (id) VALUES (0), (3001)""")
+    with ThreadPoolExecutor() as workers:
+        list(workers.map(jobs.backfill, others))
+        source.execute("DELETE FROM events WHERE id = 1500")
+        capfd.readouterr()
+        jobs.sync(events)
+        assert "Read 6 rows" in capfd.readouterr().err
+        source.assert_copied("events", "events")
+        list(workers.map(jobs.sync, tables))
+
+    assert [table["ranges"] for table in jobs.plan(rows_per_range=800)] == [[], [], []]
+    for table in TABLES:
+        source.assert_copied(table, table)
+
+
+def attempts(home):
+    """Of the last run: each task's name, state and number of tries."""
+    with closing(sqlite3.connect(home / "airflow.db")) as database:
+        return database.execute("""
+            SELECT task_id, state, try_number FROM task_instance
+            WHERE run_id = (SELECT run_id FROM dag_run ORDER BY id DESC LIMIT 1)""").fetchall()
+
+
+@pytest.mark.slow
+def test_the_dag(source, monkeypatch, tmp_path):
+    home = tmp_path / "airflow"
+    monkeypatch.setenv("AIRFLOW_HOME", str(home))
+    monkeypatch.setenv("AIRFLOW__CORE__DAGS_FOLDER", str(EXAMPLE))
+    monkeypatch.setenv("AIRFLOW__CORE__LOAD_EXAMPLES", "false")
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    monkeypatch.setenv("TARGET_SQLITE_BUSY_TIMEOUT", "1 s")
+    airflow = bin_folder("airflow") / "airflow"
+    command = [airflow, "dags", "test", "mysql_to_sqlite"]
+    command += ["--conf", json.dumps({"rows_per_range": 800})]
+    run(airflow, "db", "migrate")
+
+    # Another writer holds the file until a task has met it.
+    writer = sqlite3.connect("warehouse.db")
+    writer.executescript("PRAGMA journal_mode = WAL; BEGIN IMMEDIATE")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        for line in process.stdout:
+            print(line.decode(), end="")
+            if b"exit status 75" in line:
+                writer.close()
+    assert process.returncode == 0
+    tasks = attempts(home)
+    assert {state for _, state, _ in tasks} == {"success"}
+    tries = sorted(count for name, _, count in tasks if name == "backfill")
+    assert len(tries) >= 3
+    assert tries[-1] == 2
+    for table in TABLES:
+        source.assert_copied(table, table)
+
+    source.execute("UPDATE events SET note = 'new' WHERE id = 1; DELETE FROM events WHERE id = 2")
+    run(*command)
+    assert ("backfill", "skipped", 0) in attempts(home)
+    assert attempts(home).count(("sync", "success", 1)) == len(TABLES)
+    source.assert_copied("events", "events")
+
+    monkeypatch.setenv("TAP_MYSQL_URL", source.url.replace("secret", "wrong"))
+    run(*command, exits=1)
+    assert ("plan", "failed", 1) in attempts(home)
