@@ -189,13 +189,15 @@ class Normalizer {
   const Json& root_;
 };
 
-Json FromEnvironment(const Json& schema, std::string_view prefix) {
+// Meltano has put the variables into its config file already, and exports objects in a flat form.
+Json FromEnvironment(const Json& schema, std::string_view prefix, const Json& from_files) {
   Json given = Json::object();
   const auto take = [&](const std::string& name) {
     const char* value = std::getenv((std::string(prefix) + Upper(name)).c_str());
     if (value != nullptr && *value != '\0') given[name] = value;
   };
   for (const auto& [name, setting] : schema["properties"].items()) {
+    if (IsRunByMeltano() && from_files.contains(name)) continue;
     for (const Json& alias : Member(setting, "x-aliases")) take(TextOf(alias));
     take(name);
   }
@@ -209,9 +211,7 @@ Json LoadSettings(const Json& schema, const std::vector<std::string>& files,
                   std::string_view prefix, const Json& flags) {
   const Normalizer normalizer(schema);
   Json settings = Json::object();
-  for (const auto& [name, setting] : schema["properties"].items()) {
-    if (setting.contains("default")) settings[name] = setting["default"];
-  }
+
   for (const std::string& file : files) {
     if (file == "ENV") continue;  // The environment is always read.
     const Json given = ParseJson(ReadFile(file, "config"), "The config file " + file);
@@ -220,10 +220,15 @@ Json LoadSettings(const Json& schema, const std::vector<std::string>& files,
     }
     settings.update(normalizer.Object(schema, given, ""));
   }
-  settings.update(normalizer.Object(schema, FromEnvironment(schema, prefix), ""));
+  settings.update(normalizer.Object(schema, FromEnvironment(schema, prefix, settings), ""));
   settings.update(normalizer.Object(schema, flags, ""));
+  for (const auto& [name, setting] : schema["properties"].items()) {
+    if (setting.contains("default")) settings.emplace(name, setting["default"]);
+  }
   return settings;
 }
+
+bool IsRunByMeltano() { return std::getenv("MELTANO_PROJECT_ROOT") != nullptr; }
 
 std::string EnvironmentPrefix(std::string_view program) {
   return Upper(ReplaceAll(program, "-", "_")) + "_";

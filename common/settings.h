@@ -22,6 +22,8 @@ namespace singer {
 [[nodiscard]] Json LoadSettings(const Json& schema, const std::vector<std::string>& files,
                                 std::string_view prefix, const Json& flags);
 
+[[nodiscard]] bool IsRunByMeltano();
+
 // "tap-mysql" gives "TAP_MYSQL_".
 [[nodiscard]] std::string EnvironmentPrefix(std::string_view program);
 

@@ -137,6 +137,9 @@ Spelling SpellingFor(const Column& column, const Json& declared) {
       (column.kind == ColumnKind::kBit || column.data_type == "tinyint")) {
     return Spelling::kBoolean;
   }
+  if (IsInteger(column.kind) && Declares(declared, "number") && !Declares(declared, "integer")) {
+    return Spelling::kIntegerAsNumber;
+  }
   if (column.kind == ColumnKind::kDate && format == "date-time") return Spelling::kDateAsTime;
   if (column.kind == ColumnKind::kSpatial && format == "spatial") return Spelling::kGeoJson;
   if (column.kind == ColumnKind::kBinary && format == "binary" &&
@@ -152,7 +155,7 @@ Json SchemaOf(const Field& field) {
   const auto of = [](std::string_view type) { return Json{{"type", Json::array({"null", type})}}; };
   if (field.spelling == Spelling::kBoolean) return of("boolean");
   if (IsNumeric(kind)) {
-    Json schema = of(IsInteger(kind) ? "integer" : "number");
+    Json schema = of(IsInteger(kind) && field.spelling == Spelling::kNative ? "integer" : "number");
     // Targets choose a wider type than their signed 64 bits by this.
     if (kind == ColumnKind::kUnsigned && field.column->data_type == "bigint") {
       schema["minimum"] = 0;

@@ -15,7 +15,7 @@ enum class BookmarkMode { kMaxKey, kRunStart, kNone };
 enum class Boundary { kInclusive, kChanged, kExclusive };
 
 // How a column is written. All but kNative come from a catalog that declares another type.
-enum class Spelling { kNative, kBoolean, kDateAsTime, kGeoJson, kHexText };
+enum class Spelling { kNative, kBoolean, kDateAsTime, kGeoJson, kHexText, kIntegerAsNumber };
 
 struct Field {
   const Column* column = nullptr;
