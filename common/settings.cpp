@@ -223,7 +223,8 @@ Json LoadSettings(const Json& schema, const std::vector<std::string>& files,
   settings.update(normalizer.Object(schema, FromEnvironment(schema, prefix, settings), ""));
   settings.update(normalizer.Object(schema, flags, ""));
   for (const auto& [name, setting] : schema["properties"].items()) {
-    if (setting.contains("default")) settings.emplace(name, setting["default"]);
+    if (setting.contains("default") && !settings.contains(name))
+      settings[name] = setting["default"];
   }
   return settings;
 }
