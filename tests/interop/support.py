@@ -106,6 +106,13 @@ def python_tap(name):
     return bin_folder(name) / "tap-mysql"
 
 
+def sdk_streams():
+    """The folder of the streams with which singer-sdk tests targets."""
+    return next(
+        bin_folder("singer-sdk").parent.glob("lib/*/*/singer_sdk/testing/target_test_streams")
+    )
+
+
 def discover(tap, methods):
     """The catalog of a tap, given as a command, with these tables selected and given metadata."""
     catalog = json.loads(run(*tap, "--discover").stdout)

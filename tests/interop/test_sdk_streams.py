@@ -3,10 +3,9 @@
 import json
 
 import pytest
-from environments import bin_folder
-from support import copy, load, run
+from support import copy, load, run, sdk_streams
 
-(FOLDER,) = bin_folder("singer-sdk").parent.glob("lib/*/*/singer_sdk/testing/target_test_streams")
+FOLDER = sdk_streams()
 REFUSED = {
     "invalid_schema": "properties",
     "record_before_schema": "SCHEMA",

@@ -17,10 +17,12 @@ from support import (
     copy,
     discover,
     incremental,
+    load,
     python_tap,
     records_in,
     run,
     saved,
+    sdk_streams,
 )
 
 RECORDED = HERE / "takeover"
@@ -37,12 +39,16 @@ def restore_recorded_run():
     shutil.copy(RECORDED / "state.json", ".")
 
 
+def run_python_target(messages):
+    target = [bin_folder("meltano-target-sqlite") / "python", HERE / "meltano_target_sqlite.py"]
+    config = saved("target.json", {"database": "warehouse", "batch_size": 50})
+    return run(*target, "-c", config, stdin=messages).stdout
+
+
 def run_python_pair():
     tap = [python_tap("pipelinewise-tap-mysql"), "-c", "tap.json"]
     messages = run(*tap, "--catalog", saved("catalog.json", discover(tap, METHODS))).stdout
-    target = [bin_folder("meltano-target-sqlite") / "python", HERE / "meltano_target_sqlite.py"]
-    states = run(*target, "-c", "target.json", stdin=messages).stdout
-    saved("state.json", json.loads(states.splitlines()[-1]))
+    saved("state.json", json.loads(run_python_target(messages).splitlines()[-1]))
 
 
 def run_our_pair():
@@ -87,3 +93,32 @@ def test_the_same_table_goes_on(server, first_run, catalog):
     assert [untouched, deleted] == stamps[1:]
     assert edited != stamps[0]
     assert len(edited[0]) == len(added[0]) == len("2024-03-05 10:20:30.123456")
+
+
+def contents():
+    """Every table's rows without their stamps. JSON arrays may be spaced in any way."""
+
+    def rows(table):
+        names = [name for (name,) in copy(f"SELECT name FROM pragma_table_info('{table}')")]
+        for row in copy(f"SELECT * FROM `{table}`"):
+            yield {
+                name: json.loads(value) if str(value).startswith("[") else value
+                for name, value in zip(names, row, strict=True)
+                if name != "__loaded_at"
+            }
+
+    return {table: sorted(rows(table), key=str) for table in copied_tables()}
+
+
+@pytest.mark.parametrize(
+    "name", ["array_data", "camelcase", "schema_updates", "special_chars_in_attributes"]
+)
+def test_names_and_flattening_are_those_of_the_python_target(name):
+    messages = (sdk_streams() / f"{name}.singer").read_text()
+    run_python_target(messages)
+    theirs = contents()
+    assert all(theirs.values())
+    for table in theirs:
+        run("sqlite3", "warehouse.db", f"DELETE FROM `{table}`")
+    load(messages)
+    assert contents() == theirs
