@@ -15,7 +15,7 @@ SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLI
 export CCACHE_BASEDIR = $(CURDIR)
 
 .NOTPARALLEL:
-.PHONY: all demo test-programs test test-sanitizers test-matrix soak lint docs install package clean
+.PHONY: all demo test-programs test test-sanitizers test-matrix soak bench lint docs install package clean
 .PHONY: interop interop-quick
 
 all:
@@ -66,6 +66,13 @@ interop: all
 interop-quick: all
 	@scripts/install-packages server interop
 	$(PYTEST) -m 'not slow'
+
+# Rewrites the figures in docs/performance.md. BENCH_FLAGS=--help lists the options.
+bench:
+	@scripts/install-packages build server test bench
+	$(CONFIGURE) -B build -DBUILD_TESTING=ON
+	$(call BUILD,build) --target tap-mysql target-sqlite bench-limit
+	python3 tests/bench/run.py $(BENCH_FLAGS)
 
 lint:
 	@scripts/install-packages build server test lint

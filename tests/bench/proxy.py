@@ -1,0 +1,47 @@
+"""A proxy on loopback that makes a server seem distant."""
+
+import queue
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+ROUND_TRIP = 0.020
+CHUNK_BYTES = 256 * 1024
+
+
+def _forward(source: socket.socket, sink: socket.socket) -> None:
+    in_flight: queue.Queue[tuple[float, bytes]] = queue.Queue()
+    threading.Thread(target=_deliver, args=(in_flight, sink), daemon=True).start()
+    with suppress(OSError):
+        while chunk := source.recv(CHUNK_BYTES):
+            in_flight.put((time.monotonic() + ROUND_TRIP / 2, chunk))
+    in_flight.put((0, b""))
+
+
+def _deliver(in_flight: queue.Queue[tuple[float, bytes]], sink: socket.socket) -> None:
+    with suppress(OSError):
+        while (item := in_flight.get())[1]:
+            time.sleep(max(0, item[0] - time.monotonic()))
+            sink.sendall(item[1])
+        sink.shutdown(socket.SHUT_WR)
+
+
+def _serve(listener: socket.socket, port: int) -> None:
+    with suppress(OSError):
+        while True:
+            client = listener.accept()[0]
+            server = socket.create_connection(("127.0.0.1", port))
+            for source, sink in ((client, server), (server, client)):
+                sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                threading.Thread(target=_forward, args=(source, sink), daemon=True).start()
+
+
+@contextmanager
+def distant(port: int) -> Iterator[int]:
+    """Gives the port that leads to `port`. It adds delay, and does not limit bandwidth."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=_serve, args=(listener, port), daemon=True).start()
+        yield listener.getsockname()[1]
+        listener.shutdown(socket.SHUT_RDWR)

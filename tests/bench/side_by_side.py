@@ -1,0 +1,62 @@
+"""Measures a workload: its contenders in turn, on one server."""
+
+import sys
+import time
+from contextlib import nullcontext
+from pathlib import Path
+
+import check
+import datasets
+import follow
+import proxy
+import trial
+from processes import FailedError, measure
+from results import Outcome, Result
+from server import Server
+from task import COPY, Action, Copy, Task
+from trial import Bench
+from workloads import OURS, US, Workload
+
+
+def prepare(server: Server, workload: Workload) -> None:
+    """Loads what is not loaded yet, and brings it into the server's memory."""
+    for dataset in {each for entry in workload.entries for each in trial.sizes(workload, entry)}:
+        datasets.load(server, dataset)
+        if dataset.kind == "logged":
+            datasets.warm(server, dataset.orders)
+            continue
+        if dataset.kind == "edited":
+            datasets.show_edits(server, dataset, workload.edits)
+        datasets.warm(server, dataset)
+        check.expect(server, dataset, workload.edits)
+
+
+def _limits(bench: Bench, workload: Workload, program: Path) -> dict[str, float]:
+    server, folder = bench.server, bench.empty_folder()
+    task = Task(server, server.port, workload.dataset, folder, Action.LOAD, Copy.PLAIN)
+    measure([[[program, task.url(), *workload.dataset.tables, COPY]]], folder, bench.limit)
+    reading, inserting = map(float, (folder / "stdout").read_text().split())
+    return {"reading": reading, "inserting": inserting}
+
+
+def run(bench: Bench, workload: Workload, limit_program: Path) -> Outcome:
+    outcome = Outcome(workload.title, workload.dataset.size)
+    if workload.action is Action.FOLLOW:
+        try:
+            outcome.figures = follow.delays(bench, workload.dataset)
+        except FailedError as error:
+            outcome.results[US.label] = Result(OURS, fault=str(error))
+        print(f"  {outcome.figures or outcome.results}", file=sys.stderr)
+    near = bench.server.port
+    with proxy.distant(near) if workload.distant else nullcontext(near) as port:
+        for entry in workload.entries:
+            start = time.monotonic()
+            result = outcome.results[entry.label] = trial.run(bench, port, workload, entry)
+            wall = f"{result.usage.wall:9.3f} s" if result.usage else "     failed"
+            took = time.monotonic() - start
+            print(
+                f"  {entry.label:40}{wall}  (in {took:.0f} s) {result.fault or ''}", file=sys.stderr
+            )
+    if workload.with_limit:
+        outcome.figures = _limits(bench, workload, limit_program)
+    return outcome

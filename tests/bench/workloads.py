@@ -1,0 +1,203 @@
+"""What is measured, and who takes part."""
+
+from dataclasses import dataclass, replace
+
+import meltano
+import messages
+import ours
+import peers
+import python_pair
+from datasets import Dataset
+from task import Action, Copy, Tool
+
+OURS = "ours"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of a workload's table. `peer` is the name by which --peers chooses it."""
+
+    peer: str
+    label: str
+    tool: Tool
+    # It runs on one part in `share` of the data, and its times are scaled up.
+    share: int = 1
+    # Where it differs from its workload.
+    action: Action | None = None
+    dataset: Dataset | None = None
+    copy: Copy | None = None
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    title: str
+    dataset: Dataset
+    entries: list[Entry]  # The others are compared with the first.
+    action: Action = Action.LOAD
+    copy: Copy = Copy.PLAIN
+    edits: int = 0  # The percentage of rows that changed since the earlier load.
+    distant: bool = False
+    with_limit: bool = False
+
+
+US = Entry(OURS, "ours", ours.pair())
+WITH_PROCESS = Entry(OURS, "ours, with the PROCESS privilege", ours.pair(user="watcher"))
+KEYED = Entry(OURS, "ours, no delete detection", ours.pair({"detect_deletes": False}))
+DETECTING = Entry(OURS, "ours, delete detection", ours.pair({"detect_deletes": True}))
+VERIFYING = Entry(OURS, "ours, `--verify`", ours.pair(), action=Action.VERIFY)
+ONE_WORKER = Entry(OURS, "ours, `workers` 1", ours.pair({"workers": 1}))
+FIRST_LOAD = Entry(OURS, "ours, first load", ours.pair(), action=Action.LOAD, copy=Copy.PLAIN)
+SMALLER = replace(US, label="ours, a tenth of the rows")
+FOREIGN = Entry(
+    OURS, "ours, another tap's messages", messages.stored(messages.foreign, ours.target)
+)
+BATCHED = Entry(OURS, "ours, with BATCH", meltano.ours("tap-mysql-batch"))
+
+STOCK = Entry("stock", "stock clients", peers.stock_pipe)
+DUCKDB = Entry("duckdb", "DuckDB", peers.duckdb)
+INGESTR = Entry("ingestr", "ingestr", peers.ingestr, 10)
+SLING = Entry("sling", "Sling", peers.sling({}), 10)
+SLING_BY_ROW = Entry("sling", "Sling, `use_bulk` off", peers.sling({"use_bulk": False}), 50)
+DLT = Entry("dlt", "dlt", peers.dlt, 10)
+MYSQL2SQLITE = Entry("mysql-to-sqlite3", "mysql-to-sqlite3", peers.mysql_to_sqlite3, 10)
+PYTHON = Entry("python", "Python pair", python_pair.pair, 200)
+PYTHON_TAP = Entry("python", "Python tap alone", python_pair.pair, 50, action=Action.READ)
+
+FASTEST = [STOCK, DUCKDB, INGESTR, MYSQL2SQLITE]
+LOADERS = [*FASTEST, SLING, DLT, PYTHON]
+UPDATERS = [STOCK, DUCKDB, INGESTR, SLING_BY_ROW, DLT, PYTHON]
+PEERS = [entry.peer for entry in LOADERS]
+
+
+def _first_loads(rows: int) -> list[Workload]:
+    def load(kind: str, title: str, *more: Entry) -> Workload:
+        entries = [US, *LOADERS, *more]
+        return Workload(
+            kind, f"First load of {title}", Dataset(kind, rows), entries, with_limit=True
+        )
+
+    orders = load("orders", "`orders`", SLING_BY_ROW, PYTHON_TAP, WITH_PROCESS)
+    title = "First load of `orders` with its index"
+    return [
+        orders,
+        Workload("indexed", title, orders.dataset, [US, *LOADERS], copy=Copy.INDEXED),
+        load("events", "`events`"),
+        load("devices", "`devices`"),
+        load("documents", "`documents`"),
+        load("wide", "300 columns"),
+    ]
+
+
+def _later_runs(rows: int) -> list[Workload]:
+    def update(name: str, title: str, edits: int) -> Workload:
+        entries = [US, KEYED, *UPDATERS]
+        edited = Dataset("edited", rows)
+        return Workload(name, title, edited, entries, Action.UPDATE, Copy.KEPT_BY_KEY, edits)
+
+    def checks(kind: str) -> Workload:
+        title = f"Delete detection and `--verify` on unchanged `{kind}`"
+        entries = [FIRST_LOAD, KEYED, DETECTING, VERIFYING]
+        return Workload(f"checks-{kind}", title, Dataset(kind, rows), entries, Action.UPDATE)
+
+    # The peers' quickest full refresh is a new file.
+    reloading = [replace(entry, action=Action.LOAD) for entry in FASTEST]
+    refresh = update("refresh", "Full refresh after 1% changed", 1)
+    return [
+        update("changed-1", "Run after 1% changed", 1),
+        update("changed-30", "Run after 30% changed", 30),
+        update("unchanged", "Run after no change", 0),
+        replace(refresh, entries=[US, *reloading], action=Action.REFRESH),
+        checks("orders"),
+        checks("devices"),
+        Workload(
+            "binlog",
+            "Catching up on the binlog",
+            Dataset("logged", rows),
+            [US, PYTHON, PYTHON_TAP, replace(FIRST_LOAD, dataset=Dataset("orders", rows))],
+            Action.UPDATE,
+            Copy.KEPT_BY_LOG,
+        ),
+    ]
+
+
+def _many_tables(rows: int) -> list[Workload]:
+    count = max(100, rows // 500)
+
+    def sharing(entries: list[Entry]) -> list[Entry]:
+        return [entry if entry is DUCKDB else replace(entry, share=100) for entry in entries]
+
+    many = Workload(
+        "tables",
+        f"First load of {count:,} small tables",
+        Dataset("tables", count),
+        [US, *sharing(LOADERS)],
+    )
+    return [
+        many,
+        Workload(
+            "tables-unchanged",
+            f"Run after no change in {count:,} small tables",
+            many.dataset,
+            [US, KEYED, *sharing(UPDATERS)],
+            Action.UPDATE,
+            Copy.KEPT_BY_KEY,
+        ),
+        Workload(
+            "distant-tables",
+            "First load of 50 small tables, 20 ms away",
+            Dataset("tables", 50),
+            [US, ONE_WORKER, *(replace(entry, share=10) for entry in FASTEST)],
+            distant=True,
+        ),
+        Workload(
+            "distant",
+            "First load of `orders`, 20 ms away",
+            Dataset("orders", rows),
+            [US, ONE_WORKER, *FASTEST],
+            distant=True,
+        ),
+    ]
+
+
+def _parts(rows: int) -> list[Workload]:
+    orders = Dataset("orders", rows)
+    targets = [
+        replace(US, tool=messages.stored(messages.ours, ours.target)),
+        FOREIGN,
+        replace(
+            PYTHON,
+            label="Python target, another tap's messages",
+            tool=messages.stored(messages.foreign, python_pair.target),
+        ),
+    ]
+    taps = [US, PYTHON_TAP]
+    under_meltano = [
+        replace(US, tool=meltano.ours("tap-mysql")),
+        BATCHED,
+        replace(PYTHON, tool=meltano.python),
+    ]
+    return [
+        Workload("tap", "The tap alone", orders, taps, Action.READ),
+        Workload("target", "The target alone", orders, targets, Action.STORE),
+        Workload("meltano", "First load of `orders` under `meltano run`", orders, under_meltano),
+    ]
+
+
+def _large(kind: str, rows: int) -> Workload:
+    entries = [US, replace(SMALLER, dataset=Dataset(kind, rows)), STOCK]
+    title = f"First load of `{kind}` at ten times the size"
+    return Workload(f"large-{kind}", title, Dataset(kind, 10 * rows), entries)
+
+
+def workloads(rows: int) -> list[Workload]:
+    follow = Workload("follow", "Delay under `--follow`", Dataset("pulse", 0), [], Action.FOLLOW)
+    large = [_large("orders", rows), _large("devices", rows)]
+    return [
+        *_first_loads(rows),
+        *_later_runs(rows),
+        follow,
+        *_many_tables(rows),
+        *_parts(rows),
+        *large,
+    ]
