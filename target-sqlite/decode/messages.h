@@ -1,0 +1,93 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/line_reader.h"
+#include "target-sqlite/decode/stream_schema.h"
+#include "target-sqlite/decode/value.h"
+
+// The input, decoded. docs/hints.md defines the hints.
+namespace target {
+
+// A row begins with two members of the RECORD's envelope, and goes on with the schema's fields.
+inline constexpr std::size_t kTimeExtractedCell = 0;
+inline constexpr std::size_t kVersionCell = 1;
+inline constexpr std::size_t kFirstFieldCell = 2;
+
+using SchemaPointer = std::shared_ptr<const StreamSchema>;
+
+// What Values point into: the input itself, or `arena` for what had to be converted.
+struct Backing {
+  explicit Backing(singer::Lines given) : lines(std::move(given)) {}
+
+  singer::Lines lines;
+  std::pmr::monotonic_buffer_resource arena;
+};
+
+// Consecutive RECORDs of one stream. The schema has every field that they bring.
+struct RowBlock {
+  SchemaPointer schema;
+  std::vector<Value> cells;
+  std::shared_ptr<const Backing> backing;
+
+  [[nodiscard]] Rows rows() const { return {cells, kFirstFieldCell + schema->fields.size()}; }
+};
+
+// A part of a key list. It comes before the State that carried it.
+struct KeyPart {
+  std::string id;
+  std::vector<std::int64_t> runs;
+  std::vector<Value> values;
+  std::shared_ptr<const Backing> backing;
+  bool last = false;
+  bool bounded = false;
+};
+
+enum class Outcome { kPartial, kDone, kFailed, kSkipped };
+
+struct ReadReport {
+  std::string id;
+  Outcome outcome = Outcome::kPartial;
+  std::optional<std::int64_t> checkpoint;
+  std::optional<std::int64_t> load;
+  std::optional<std::string> key;
+  bool keys_listed = false;
+  std::string error;
+};
+
+enum class RunStatus { kOpen, kComplete, kFailed };
+
+struct RunHints {
+  RunStatus run = RunStatus::kOpen;
+  bool hold = false;
+  bool retry = false;
+  std::string error;
+  std::vector<ReadReport> reads;
+};
+
+struct State {
+  std::optional<std::string> value;  // Byte for byte. Nothing if it is null.
+  std::optional<RunHints> hints;
+};
+
+struct Activation {
+  std::string stream;
+  std::int64_t version = 0;
+};
+
+struct InputEnd {
+  std::exception_ptr failure;  // Set if the input could not be read to its end.
+};
+
+struct Message {
+  std::variant<SchemaPointer, RowBlock, KeyPart, State, Activation, InputEnd> content;
+  std::size_t weight = 0;  // About how many bytes it keeps alive.
+};
+
+}  // namespace target

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/json_fwd.h"
+
+namespace target {
+
+// SQLite allows 2,000 columns, and the target may add a few of its own.
+inline constexpr std::size_t kMaxFields = 1990;
+inline constexpr std::string_view kDeletedAt = "_sdc_deleted_at";
+
+// How a field's JSON becomes a Value.
+enum class Kind {
+  kInteger,  // Booleans too.
+  kNumber,   // REAL if the shortest text of that double is the same number.
+  kDecimal,  // REAL up to the 15 digits that SQLite itself prints.
+  kDouble,   // Always REAL.
+  kText,     // Objects and arrays too.
+  kHex,
+  kBase64,
+  kAny,
+};
+
+struct Field {
+  std::string name;
+  Kind kind = Kind::kAny;
+  std::string format = {};
+  std::string source_type = {};
+  bool declared = true;  // False if only a record brought it.
+  std::vector<Field> members = {};
+};
+
+struct IndexHint {
+  std::string name;
+  std::vector<std::string> fields;
+};
+
+struct ForeignKeyHint {
+  std::vector<std::string> fields;
+  std::string stream;
+  std::vector<std::string> references;
+};
+
+enum class Coverage { kUnknown, kRange, kAll };
+
+// A SCHEMA's `x-sync`, as docs/hints.md defines it.
+struct ReadHints {
+  std::string id;
+  std::string source;
+  std::vector<IndexHint> indexes;
+  std::vector<ForeignKeyHint> foreign_keys;
+  std::optional<std::int64_t> continues_from;
+  std::optional<std::int64_t> load;
+  Coverage covers = Coverage::kUnknown;
+  std::string from;
+  bool prune = false;
+  bool tombstones = false;
+};
+
+struct StreamSchema {
+  std::string stream;
+  std::vector<Field> fields;
+  std::vector<std::size_t> key;  // Positions in `fields`.
+  std::vector<std::string> replication_key;
+  bool takes_undeclared_fields = true;
+  std::optional<ReadHints> hints;
+
+  [[nodiscard]] std::optional<std::size_t> Find(std::string_view field) const;
+
+  // Returns the field's position. Throws Error past kMaxFields.
+  std::size_t Add(Field field);
+};
+
+// Throws Error if the SCHEMA message describes no table.
+[[nodiscard]] StreamSchema ParseSchemaMessage(std::string_view line);
+
+// Nothing unless the member is an integer.
+[[nodiscard]] std::optional<std::int64_t> IntegerMember(const singer::Json& object,
+                                                        std::string_view name);
+
+}  // namespace target

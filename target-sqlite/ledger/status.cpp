@@ -1,0 +1,102 @@
+#include "target-sqlite/ledger/status.h"
+
+#include "common/json.h"
+#include "common/text.h"
+#include "target-sqlite/ledger/ledger.h"
+
+namespace target {
+namespace {
+
+constexpr const char* kTableStatus = R"(
+SELECT t.name AS "table", t.stream, t.state_id, t.synced_at,
+       round((julianday() - julianday(t.synced_at)) * 86400, 3) AS age_seconds, t.highest_key,
+       r.run, r.outcome, r.received, r.inserted, r.updated, r.unchanged, r.deleted, r.message
+FROM _singer_tables t LEFT JOIN
+     (SELECT max(run), * FROM _singer_table_runs GROUP BY table_name) r ON r.table_name = +t.name
+ORDER BY t.name)";
+
+constexpr const char* kRunStatus = R"(
+SELECT r.run, r.state_id, r.started_at, r.seconds, r.outcome, count(t.run) AS tables,
+       coalesce(sum(received), 0) AS received, coalesce(sum(inserted), 0) AS inserted,
+       coalesce(sum(updated), 0) AS updated, coalesce(sum(unchanged), 0) AS unchanged,
+       coalesce(sum(deleted), 0) AS deleted, r.message
+FROM (SELECT * FROM _singer_runs ORDER BY run DESC LIMIT 10) r
+     LEFT JOIN _singer_table_runs t ON t.run = r.run
+GROUP BY r.run ORDER BY r.run DESC)";
+
+singer::Json QueryObjects(Database& db, const char* sql) {
+  singer::Json objects = singer::Json::array();
+  for (Cursor rows = db.Prepare(sql).Query(); rows.Next();) {
+    singer::Json& object = objects.emplace_back();
+    for (int i = 0; i < rows.width(); ++i) {
+      const Value value = rows.At(i);
+      singer::Json& member = object[rows.Name(i)];
+      if (value.type == Value::Type::kInteger) member = value.integer;
+      if (value.type == Value::Type::kReal) member = value.real;
+      if (value.type == Value::Type::kText) member = value.bytes();
+    }
+  }
+  return objects;
+}
+
+std::string ForPeople(const std::string& name, const singer::Json& value) {
+  if (value.is_null()) return name == "message" ? "" : "-";
+  if (value.is_number_unsigned() || value.is_number_integer()) {
+    return singer::WithCommas(value.get<std::uint64_t>());
+  }
+  if (value.is_number()) {
+    const std::chrono::duration<double> seconds(value.get<double>());
+    return singer::FormatDuration(std::chrono::round<singer::Duration>(seconds)) +
+           (name == "age_seconds" ? " ago" : "");
+  }
+  std::string text = singer::TextOf(value);
+  return name == "started_at" ? singer::ReplaceAll(text.substr(0, 19), "T", " ") : text;
+}
+
+// Each of `columns` is a heading and a member's name.
+std::string Tabulate(const singer::Json& objects,
+                     const std::vector<std::pair<std::string, std::string>>& columns) {
+  std::vector<std::vector<std::string>> rows(1);
+  for (const auto& column : columns) rows[0].push_back(column.first);
+  for (const singer::Json& object : objects) {
+    rows.emplace_back();
+    for (const auto& [heading, name] : columns)
+      rows.back().push_back(ForPeople(name, object[name]));
+  }
+  return singer::AlignColumns(rows);
+}
+
+}  // namespace
+
+std::string Status(Database& db, ReportFormat format) {
+  singer::Json status = {{"tables", singer::Json::array()}, {"runs", singer::Json::array()}};
+  if (HasLedger(db)) {
+    status["tables"] = QueryObjects(db, kTableStatus);
+    status["runs"] = QueryObjects(db, kRunStatus);
+  }
+  for (singer::Json& table : status["tables"]) {
+    if (!db.HasTable(table["table"])) table["outcome"] = "dropped";
+  }
+  if (format == ReportFormat::kJson) return singer::Dump(status, 2) + "\n";
+  if (status["runs"].empty()) return "No run has written to this file yet.\n";
+  return Tabulate(status["tables"], {{"TABLE", "table"},
+                                     {"SYNCED", "age_seconds"},
+                                     {"LAST RUN", "outcome"},
+                                     {"INSERTED", "inserted"},
+                                     {"UPDATED", "updated"},
+                                     {"DELETED", "deleted"},
+                                     {"HIGHEST KEY", "highest_key"}}) +
+         "\n" +
+         Tabulate(status["runs"], {{"RUN", "run"},
+                                   {"STATE ID", "state_id"},
+                                   {"STARTED (UTC)", "started_at"},
+                                   {"TOOK", "seconds"},
+                                   {"OUTCOME", "outcome"},
+                                   {"RECEIVED", "received"},
+                                   {"INSERTED", "inserted"},
+                                   {"UPDATED", "updated"},
+                                   {"DELETED", "deleted"},
+                                   {"", "message"}});
+}
+
+}  // namespace target

@@ -1,0 +1,90 @@
+#include "target-sqlite/ledger/tables.h"
+
+#include <algorithm>
+#include <array>
+
+#include "common/json.h"
+
+namespace target {
+namespace {
+
+constexpr std::array<const char*, 3> kOriginNames = {"target", "meltano", "user"};
+
+const std::string kSelectEntries =
+    "SELECT name, stream, origin, named, source, state_id, columns, version, version_unclosed "
+    "FROM _singer_tables ";
+
+// Unordered JSON, because a table may have many columns.
+TableEntry ReadEntry(const Cursor& row) {
+  const nlohmann::json columns = nlohmann::json::parse(row.Text(6));
+  TableEntry entry;
+  entry.name = row.Text(0);
+  entry.stream = row.Text(1);
+  entry.origin =
+      static_cast<Origin>(std::ranges::find(kOriginNames, row.Text(2)) - kOriginNames.begin());
+  entry.named = row.Integer(3) != 0;
+  entry.source = row.Text(4);
+  entry.state_id = row.Text(5);
+  columns.at("renamed").get_to(entry.renamed);
+  columns.at("source_types").get_to(entry.source_types);
+  columns.at("undeclared").get_to(entry.undeclared);
+  if (columns.contains("match")) columns["match"].get_to(entry.match_columns.emplace());
+  entry.versions = {row.MaybeInteger(7), row.Integer(8) != 0};
+  return entry;
+}
+
+std::optional<TableEntry> FirstEntry(Cursor rows) {
+  if (!rows.Next()) return std::nullopt;
+  return ReadEntry(rows);
+}
+
+}  // namespace
+
+std::optional<TableEntry> FindTableNamed(Database& db, const std::string& name) {
+  return FirstEntry(db.Cached(kSelectEntries + "WHERE name = ?").Query({name}));
+}
+
+std::optional<TableEntry> FindTableOf(Database& db, const std::string& stream) {
+  return FirstEntry(db.Cached(kSelectEntries + "WHERE stream = ? AND NOT named").Query({stream}));
+}
+
+std::vector<TableEntry> AllTables(Database& db) {
+  std::vector<TableEntry> entries;
+  for (Cursor rows = db.Cached(kSelectEntries).Query(); rows.Next();) {
+    entries.push_back(ReadEntry(rows));
+  }
+  return entries;
+}
+
+void SaveTable(Database& db, const TableEntry& entry) {
+  nlohmann::json columns = {{"renamed", entry.renamed},
+                            {"source_types", entry.source_types},
+                            {"undeclared", entry.undeclared}};
+  if (entry.match_columns) columns["match"] = *entry.match_columns;
+  db.Cached(
+        "INSERT INTO _singer_tables VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, NULL, NULL) "
+        "ON CONFLICT DO UPDATE SET (source, state_id, columns, version, version_unclosed) = "
+        "(?5, ?6, ?7, ?8, ?9)")
+      .Run({entry.name, entry.stream, kOriginNames.at(static_cast<std::size_t>(entry.origin)),
+            std::int64_t{entry.named}, entry.source, entry.state_id, columns.dump(),
+            entry.versions.last, std::int64_t{entry.versions.unclosed}});
+}
+
+void ForgetTable(Database& db, const std::string& name) {
+  if (db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name}) == 0) return;
+  db.Cached("DELETE FROM _singer_checkpoints WHERE table_name = ?").Run({name});
+}
+
+void MarkSynced(Database& db, const std::string& name,
+                const std::optional<std::string>& highest_key) {
+  db.Cached(
+        "UPDATE _singer_tables SET synced_at = ?, highest_key = coalesce(?, highest_key) "
+        "WHERE name = ?")
+      .Run({singer::FormatTime(singer::Now()), highest_key, name});
+}
+
+std::optional<std::string> HighestKey(Database& db, const std::string& name) {
+  return db.Cached("SELECT highest_key FROM _singer_tables WHERE name = ?").Text({name});
+}
+
+}  // namespace target

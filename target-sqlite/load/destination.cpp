@@ -1,0 +1,117 @@
+#include "target-sqlite/load/destination.h"
+
+#include "common/log.h"
+#include "common/signals.h"
+#include "target-sqlite/ledger/ledger.h"
+#include "target-sqlite/schema/indexes.h"
+
+namespace target {
+namespace {
+
+constexpr auto kWaitForReaders = std::chrono::seconds(2);
+
+constexpr const char* kWriterPragmas = R"(
+PRAGMA page_size = 16384;
+PRAGMA synchronous = FULL;
+PRAGMA cache_size = -32768;
+PRAGMA journal_size_limit = 33554432;
+PRAGMA secure_delete = OFF;
+PRAGMA foreign_keys = OFF;
+PRAGMA legacy_alter_table = ON;
+PRAGMA analysis_limit = 1000;
+)";
+
+}  // namespace
+
+Destination::Destination(const Settings& settings)
+    : settings_(settings),
+      patience_(settings.busy_timeout),
+      locks_(settings.database, settings.state_id),
+      db_(settings.database, Access::kWrite, settings.busy_timeout),
+      directory_(db_, settings),
+      checkpoints_(db_, settings.state_id),
+      history_(db_, settings.state_id, settings.started) {
+  db_.Execute(kWriterPragmas);
+}
+
+// SQLite does not wait for the lock that a change of journal needs.
+void Destination::UseWriteAheadLog() {
+  const singer::Time deadline = singer::Now() + patience_;
+  while (true) {
+    try {
+      return db_.Execute("PRAGMA journal_mode = WAL");
+    } catch (const StorageError& error) {
+      if (error.code() != singer::ExitCode::kRetry || singer::Now() >= deadline) throw;
+      singer::Sleep(kLockRetryInterval);
+    }
+  }
+}
+
+Destination::Begun Destination::Begin() {
+  if (db_.InTransaction()) return Begun::kAlready;
+  if (!data_version_) UseWriteAheadLog();
+  locks_.InTurn(patience_, [this] { db_.Cached("BEGIN IMMEDIATE").Run(); });
+  db_.Cached("SELECT 1 FROM sqlite_master LIMIT 1").Run();  // Notices others' new tables.
+  if (!HasLedger(db_)) CreateLedger(db_);
+  history_.Enter();
+  const auto earlier = std::exchange(data_version_, db_.Cached("PRAGMA data_version").Integer());
+  return earlier == data_version_ ? Begun::kAnew : Begun::kAfterAnotherWriter;
+}
+
+void Destination::MarkState() {
+  if (state_savepoint_ || read_savepoint_) {
+    db_.Cached(state_savepoint_ ? "RELEASE state" : "RELEASE read").Run();
+  }
+  db_.Cached("SAVEPOINT state").Run();
+  state_savepoint_ = true;
+  read_savepoint_ = false;
+}
+
+void Destination::MarkRead() {
+  if (!db_.InTransaction()) return;
+  if (read_savepoint_) db_.Cached("RELEASE read").Run();
+  db_.Cached("SAVEPOINT read").Run();
+  read_savepoint_ = true;
+}
+
+void Destination::RollBackToState() {
+  read_savepoint_ = false;
+  if (db_.InTransaction()) db_.Execute(state_savepoint_ ? "ROLLBACK TO state" : "ROLLBACK");
+  if (!db_.InTransaction()) ForgetMarks();
+}
+
+void Destination::RollBackToRead() {
+  if (!read_savepoint_) return RollBackToState();
+  db_.Execute("ROLLBACK TO read");
+}
+
+void Destination::Commit() {
+  Analyze(db_, std::exchange(to_analyze_, {}));
+  db_.Cached("COMMIT").Run();
+  ForgetMarks();
+}
+
+void Destination::StopWaiting() {
+  patience_ = {};
+  db_.set_busy_timeout(patience_);
+}
+
+void Destination::Consolidate() {
+  db_.set_busy_timeout(kWaitForReaders);
+  // FULL waits for other writers too, so it is only for what PASSIVE has left.
+  for (const char* mode : {"PASSIVE", "FULL"}) {
+    Cursor result = db_.Prepare(fmt::format("PRAGMA wal_checkpoint({})", mode)).Query();
+    if (result.Next() && result.Integer(1) >= 0 && result.Integer(1) == result.Integer(2)) return;
+  }
+  singer::LogWarning(
+      "Another program is using {0}, so the newest rows are still in {0}-wal. Do not copy the one "
+      "file without the other.",
+      settings_.database);
+}
+
+void Destination::ForgetMarks() {
+  state_savepoint_ = false;
+  read_savepoint_ = false;
+}
+
+}  // namespace target

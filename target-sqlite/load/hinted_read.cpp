@@ -1,0 +1,146 @@
+#include "target-sqlite/load/hinted_read.h"
+
+#include <fmt/core.h>
+
+#include "common/log.h"
+#include "common/text.h"
+#include "target-sqlite/schema/indexes.h"
+#include "target-sqlite/sqlite/sql_text.h"
+
+namespace target {
+namespace {
+
+bool Prunes(const ReadHints& hints, const StreamSettings& settings) {
+  return settings.load_method == LoadMethod::kOverwrite ||
+         (hints.prune && settings.load_method == LoadMethod::kUpsert);
+}
+
+TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema) {
+  const ReadHints& hints = *schema.hints;
+  const Settings& settings = destination.settings();
+  TableChoice choice = destination.directory().Choose(schema.stream);
+  TableEntry& entry = choice.entry;
+  if (!entry.source.empty() && entry.source != hints.source &&
+      entry.state_id != settings.state_id) {
+    throw singer::Error(fmt::format(
+        "The table \"{}\" is a copy of {} (state id \"{}\"), and this stream comes from {}. Give "
+        "it another table in table_names, or the same source_name if both are one source.",
+        entry.name, entry.source, entry.state_id, hints.source));
+  }
+  if (!hints.continues_from) return choice;
+  if (settings.For(schema.stream).load_method == LoadMethod::kOverwrite) {
+    throw singer::SettingsError(
+        "The tap sends only what has changed, so load_method overwrite would lose the other rows. "
+        "Use upsert, or run the tap with --full-refresh.");
+  }
+  if (!choice.continued || !destination.checkpoints()
+                                .Of(hints.id, entry.name)
+                                .Reaches(*hints.continues_from, hints.load)) {
+    throw singer::Error(fmt::format(
+        "The tap's state is ahead of the table \"{}\" in {}, which was removed, restored from a "
+        "backup, or filled under another state id. Take the state from target-sqlite "
+        "--print-state, or run the tap once with --full-refresh.",
+        entry.name, settings.database));
+  }
+  return choice;
+}
+
+TableLoad StartLoad(Destination& destination, const SchemaPointer& schema) {
+  TableChoice choice = ChooseAndCheck(destination, *schema);
+  const StreamSettings settings = destination.settings().For(schema->stream);
+  const bool replaced = Prunes(*schema->hints, settings) && !settings.max_deletes &&
+                        ChooseRemoval(settings, choice.entry.origin) == Removal::kDelete;
+  return {destination, std::move(choice), schema, replaced ? OldRows::kReplaced : OldRows::kKept};
+}
+
+// A condition that holds for every stored row which the read may send again, and for few others.
+std::string MayBeSentAgain(const StreamSchema& schema, const Layout& layout) {
+  Columns key;
+  for (const std::string& field : schema.replication_key) {
+    if (layout.FindField(field) == nullptr) return "1";
+    key.push_back(*layout.FindField(field));
+  }
+  const std::string& from = schema.hints->from;
+  if (key.empty() || from.empty() || schema.hints->covers != Coverage::kRange) return "1";
+  const std::string value = "coalesce(" + ListNames(key, "t.") + ", NULL)";
+  // Times are compared by their day, which is spelled one way only. Text sorts above any number.
+  const std::string below =
+      LooksNumeric(from)
+          ? fmt::format("{0} < {1} - abs({1} / 1e6) - 1", value, QuoteText(from))
+          : fmt::format("{0} < {1} AND {0} >= '0001'", value, QuoteText(from.substr(0, 10)));
+  return "(" + below + ") IS NOT 1";
+}
+
+}  // namespace
+
+HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
+    : destination_(destination), hints_(*schema->hints), load_(StartLoad(destination, schema)) {
+  load_.table().entry().source = hints_.source;
+  const bool prunes = Prunes(hints_, load_.settings());
+  if (load_.layout().key.empty() && load_.settings().load_method != LoadMethod::kAppendOnly &&
+      hints_.covers != Coverage::kUnknown) {
+    load_.MatchStoredRows(MayBeSentAgain(*schema, load_.layout()));
+  }
+  if (prunes) load_.NoteRows();
+}
+
+void HintedRead::Write(const RowBlock& block) {
+  load_.Prepare(block);
+  load_.Write(block.rows());
+}
+
+void HintedRead::AddKeys(const KeyPart& part) {
+  got_keys_ = true;
+  if (load_.layout().key.empty()) return;
+  if (!keys_) keys_.emplace(destination_.db(), load_.layout());
+  keys_->Add(part);
+}
+
+void HintedRead::Report(const ReadReport& report) {
+  const bool done = report.outcome == Outcome::kDone;
+  const std::string& table = load_.layout().table;
+  Progress progress = destination_.checkpoints().Of(hints_.id, table);
+  if (report.checkpoint) {
+    progress.Advance(*report.checkpoint, report.load);
+    if (!hints_.continues_from) progress.lacks_keys = lacking_ > 0;
+  }
+  if (done) load_.RemoveUnnoted();
+  if (keys_ && keys_->whole()) ApplyKeyList(progress);
+  if (done && report.keys_listed && (!got_keys_ || keys_)) {
+    singer::LogWarning(
+        "{}: the tap's list of keys did not arrive, so deleted rows stay. A mapper removes such "
+        "lists; use FULL_TABLE or LOG_BASED through it.",
+        table);
+  }
+  if (report.checkpoint || progress.checkpoint)
+    destination_.checkpoints().Save(hints_.id, progress);
+  if (done && (hints_.covers == Coverage::kAll || hints_.load)) {
+    load_.table().entry().match_columns.reset();
+  }
+  load_.Record(lacking_ > 0 ? "incomplete" : done ? "done" : "partial", report.key);
+  // A read of the binlog is current at each checkpoint, though it may never be done.
+  if (done || (report.checkpoint && !report.load && hints_.tombstones)) {
+    Polish();
+    MarkSynced(destination_.db(), table, report.checkpoint ? report.key : std::nullopt);
+  }
+}
+
+void HintedRead::ApplyKeyList(Progress& progress) {
+  KeyList::Verdict verdict = keys_->Judge();
+  keys_.reset();
+  lacking_ = verdict.lacking;
+  progress.lacks_keys = lacking_ > 0;
+  if (lacking_ == 0) load_.Remove(verdict.gone);
+}
+
+// Indexes come last: sorting once is far cheaper than keeping them through a first load.
+void HintedRead::Polish() {
+  if (!std::exchange(indexed_, true) && load_.table().entry().origin != Origin::kUser &&
+      SyncIndexes(destination_.db(), load_.layout(),
+                  load_.settings().indexes ? hints_.indexes : std::vector<IndexHint>())) {
+    destination_.AnalyzeLater(load_.layout().table);
+  }
+  load_.RefreshStatistics();
+}
+
+}  // namespace target

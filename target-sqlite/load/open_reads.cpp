@@ -1,0 +1,179 @@
+#include "target-sqlite/load/open_reads.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace target {
+namespace {
+
+// What the Python taps for SQL databases keep in their state while a table is half read.
+constexpr std::string_view kResumePosition = "\"last_pk_fetched\"";
+
+template <typename Action>
+void ForStream(const std::string& stream, Action action) {
+  try {
+    action();
+  } catch (const StorageError&) {
+    throw;
+  } catch (const singer::Error& error) {
+    throw singer::Error(fmt::format("Stream {}: {}", stream, error.what()), error.code());
+  }
+}
+
+}  // namespace
+
+void OpenReads::Apply(const SchemaPointer& schema) {
+  const std::string& stream = schema->stream;
+  if (hinted_.contains(stream)) {
+    Begin();
+    hinted_.at(stream).load().Record("partial");
+    Close(stream);
+  }
+  if (schema->hints) {
+    destination_.MarkRead();
+    wrote_before_mark_.merge(rows_since_mark_);
+    rows_since_mark_.clear();
+    wrote_since_mark_ = {stream};
+  }
+  Begin();
+  touched_.insert(stream);
+  ForStream(stream, [&] {
+    if (schema->hints) {
+      plain_.erase(stream);
+      hinted_.try_emplace(stream, destination_, schema);
+      streams_by_id_.emplace(schema->hints->id, stream);
+    } else if (const auto [read, added] = plain_.try_emplace(stream, destination_, schema);
+               !added) {
+      read->second.load().Conform(schema);
+    }
+  });
+}
+
+void OpenReads::Apply(const RowBlock& block) {
+  const std::string& stream = block.schema->stream;
+  Begin();
+  touched_.insert(stream);
+  wrote_since_mark_.insert(stream);
+  rows_since_mark_.insert(stream);
+  ForStream(stream, [&] {
+    if (!block.schema->hints) return plain_.at(stream).Write(block, resuming_);
+    if (!hinted_.contains(stream)) {
+      throw singer::Error("A record follows the STATE that ended its read, with no new SCHEMA.");
+    }
+    hinted_.at(stream).Write(block);
+  });
+}
+
+void OpenReads::Apply(const KeyPart& part) {
+  Begin();
+  for (const std::string& stream : StreamsOf(part.id)) {
+    ForStream(stream, [&] { hinted_.at(stream).AddKeys(part); });
+  }
+}
+
+void OpenReads::Apply(const Activation& activation) {
+  const auto read = plain_.find(activation.stream);
+  if (read == plain_.end()) return;
+  Begin();
+  touched_.insert(activation.stream);
+  ForStream(activation.stream, [&] { read->second.Activate(activation.version, resuming_); });
+}
+
+void OpenReads::Apply(const State& state) {
+  if (state.hints) DropFailedReads(state.hints->reads);
+  Begin();
+  if (state.hints) {
+    for (const ReadReport& report : state.hints->reads) Report(report);
+  } else if (state.value) {
+    resuming_ = state.value->find(kResumePosition) != std::string::npos;
+  }
+  for (const std::string& stream : std::exchange(touched_, {})) {
+    if (plain_.contains(stream)) plain_.at(stream).OnState();
+    if (hinted_.contains(stream)) hinted_.at(stream).load().Record("partial");
+  }
+  wrote_since_mark_.clear();
+  wrote_before_mark_.clear();
+  rows_since_mark_.clear();
+}
+
+void OpenReads::Finish() {
+  Begin();
+  for (auto& entry : plain_) ForStream(entry.first, [&] { entry.second.Finish(); });
+}
+
+void OpenReads::Begin() {
+  if (destination_.Begin() != Destination::Begun::kAfterAnotherWriter) return;
+  for (auto& entry : plain_) ForStream(entry.first, [&] { entry.second.load().OnAnotherWriter(); });
+  for (auto& entry : hinted_)
+    ForStream(entry.first, [&] { entry.second.load().OnAnotherWriter(); });
+}
+
+std::vector<std::string> OpenReads::StreamsOf(const std::string& id) const {
+  std::vector<std::string> streams;
+  for (auto [at, end] = streams_by_id_.equal_range(id); at != end; ++at) {
+    streams.push_back(at->second);
+  }
+  return streams;
+}
+
+void OpenReads::Close(const std::string& stream) {
+  auto at = streams_by_id_.lower_bound(hinted_.at(stream).id());
+  while (at->second != stream) ++at;
+  streams_by_id_.erase(at);
+  hinted_.erase(stream);
+}
+
+void OpenReads::DropFailedReads(const std::vector<ReadReport>& reports) {
+  bool rolls_back = false;
+  bool separable = true;
+  for (const ReadReport& report : reports) {
+    if (report.outcome != Outcome::kFailed) continue;
+    for (const std::string& stream : StreamsOf(report.id)) {
+      rolls_back |= wrote_since_mark_.erase(stream) > 0;
+      separable &= !wrote_before_mark_.contains(stream);
+    }
+  }
+  if (!separable || (rolls_back && !wrote_since_mark_.empty())) {
+    throw singer::Error(
+        "A read failed whose rows are mixed with those of others. All since the last state were "
+        "dropped; see the tap's message, and run again.");
+  }
+  if (rolls_back) destination_.RollBackToRead();
+}
+
+void OpenReads::Report(const ReadReport& report) {
+  const std::vector<std::string> streams = StreamsOf(report.id);
+  const bool reached = report.outcome == Outcome::kDone || report.outcome == Outcome::kPartial;
+  if (!reached) RecordWithoutRows(report);
+  for (const std::string& stream : streams) {
+    HintedRead& read = hinted_.at(stream);
+    if (reached) ForStream(stream, [&] { read.Report(report); });
+    if (read.lacking() > 0) lacking_[read.load().layout().table] = read.lacking();
+    if (report.outcome != Outcome::kPartial) Close(stream);
+    touched_.erase(stream);
+  }
+  if (reached && report.checkpoint && !streams.empty()) {
+    destination_.checkpoints().ForgetOthers(report.id, *report.checkpoint);
+  }
+}
+
+// The read may have had no SCHEMA, and then only the ledger knows its table.
+void OpenReads::RecordWithoutRows(const ReadReport& report) {
+  TableEvent event = {report.id, {}, singer::Now(), "skipped"};
+  if (report.outcome == Outcome::kFailed) event.outcome = "failed";
+  if (!report.error.empty()) event.message = report.error;
+  for (const Progress& progress : destination_.checkpoints().Of(report.id)) {
+    if (const auto entry = FindTableNamed(destination_.db(), progress.table)) {
+      event.stream = entry->stream;
+      event.table = entry->name;
+    }
+  }
+  for (const std::string& stream : StreamsOf(report.id)) {
+    event.stream = stream;
+    event.table = hinted_.at(stream).load().layout().table;
+  }
+  destination_.history().Add(event);
+}
+
+}  // namespace target

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "target-sqlite/load/hinted_read.h"
+#include "target-sqlite/load/plain_read.h"
+
+namespace target {
+
+// Takes each message to the read that it concerns, inside a transaction. An Error names the stream.
+class OpenReads {
+ public:
+  explicit OpenReads(Destination& destination) : destination_(destination) {}
+
+  void Apply(const SchemaPointer& schema);
+  void Apply(const RowBlock& block);
+  void Apply(const KeyPart& part);
+  void Apply(const Activation& activation);
+  void Apply(const State& state);
+
+  // Ends the reads that last as long as the input.
+  void Finish();
+
+  // Tables that lack keys which their source has, with how many.
+  [[nodiscard]] const std::map<std::string, std::int64_t>& lacking() const { return lacking_; }
+
+ private:
+  void Begin();
+  [[nodiscard]] std::vector<std::string> StreamsOf(const std::string& id) const;
+  void Close(const std::string& stream);
+  void DropFailedReads(const std::vector<ReadReport>& reports);
+  void Report(const ReadReport& report);
+  void RecordWithoutRows(const ReadReport& report);
+
+  Destination& destination_;
+  std::map<std::string, HintedRead> hinted_;  // By stream, like the next.
+  std::map<std::string, PlainRead> plain_;
+  std::multimap<std::string, std::string> streams_by_id_;  // A mapper may make several of one read.
+
+  std::set<std::string> touched_;  // Streams that have had a message since the last STATE.
+  // Streams that have changed the file since the read's mark, and between the last STATE and it.
+  std::set<std::string> wrote_since_mark_;
+  std::set<std::string> wrote_before_mark_;
+  std::set<std::string> rows_since_mark_;
+
+  std::map<std::string, std::int64_t> lacking_;
+  bool resuming_ = false;
+};
+
+}  // namespace target

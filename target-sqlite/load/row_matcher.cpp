@@ -1,0 +1,127 @@
+#include "target-sqlite/load/row_matcher.h"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "target-sqlite/sqlite/row_feed.h"
+
+namespace target {
+namespace {
+
+constexpr std::size_t kMaxCandidatesInMemory = 1 << 20;
+
+// 2.0 and 2 are one value, whichever a column's affinity has made of it.
+Value WithoutAffinity(const Value& value) {
+  const bool whole = value.type == Value::Type::kReal && value.real == std::trunc(value.real) &&
+                     std::abs(value.real) < 0x1p63;
+  return whole ? Value::Integer(static_cast<std::int64_t>(value.real)) : value;
+}
+
+template <typename Number>
+void AppendBytes(Number number, std::string& bytes) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+}  // namespace
+
+RowMatcher::RowMatcher(Database& db, const Layout& layout, Columns columns,
+                       const std::string& condition, Scope scope)
+    : db_(db),
+      columns_(std::move(columns)),
+      scope_(scope),
+      highest_rowid_(
+          db.Prepare(fmt::format("SELECT max(t.{}) FROM {}", layout.rowid, layout.Stored()))),
+      stored_(db.Prepare(fmt::format("SELECT t.{0}{1}{2} FROM {3} NOT INDEXED WHERE t.{0} > ? AND "
+                                     "t.{0} <= ? AND ({4}) ORDER BY 1",
+                                     layout.rowid, columns_.empty() ? "" : ", ",
+                                     ListNames(columns_, "t."), layout.Stored(), condition))) {
+  if (scope == Scope::kRowsStoredNow) last_ = highest_rowid_.Integer().value_or(INT64_MIN);
+  Follow(layout);
+}
+
+void RowMatcher::Follow(const Layout& layout) {
+  incoming_ =
+      db_.Prepare(fmt::format("SELECT 0{}{} FROM {}", columns_.empty() ? "" : ", ",
+                              ListIncoming(layout.Named(NamesOf(columns_))), layout.Feed()));
+}
+
+Matches RowMatcher::Match(Rows rows) {
+  Matches matches;
+  db_.feed().Show(rows);
+  Cursor stored = stored_.Query({passed_, last_});
+  bool in_step = true;
+  for (Cursor incoming = incoming_->Query(); incoming.Next();) {
+    const Digest digest = DigestOf(incoming);
+    if (in_step && (in_step = stored.Next())) {
+      if (DigestOf(stored) == digest) {
+        matches.emplace_back(passed_ = stored.Integer(0));
+        continue;
+      }
+      do {
+        Remember(DigestOf(stored), passed_ = stored.Integer(0));
+      } while ((in_step = stored.Next()));
+      std::ranges::sort(in_memory_, {}, [](const Candidate& candidate) {
+        return std::pair(candidate.digest, candidate.rowid);
+      });
+    }
+    matches.push_back(TakeRemembered(digest));
+  }
+  if (!in_step && scope_ == Scope::kRowsStoredNow) passed_ = last_;
+  return matches;
+}
+
+void RowMatcher::NoteDeletes() {
+  passed_ = std::min(passed_, highest_rowid_.Integer().value_or(INT64_MIN));
+}
+
+// The first column is not a value.
+RowMatcher::Digest RowMatcher::DigestOf(const Cursor& row) {
+  bytes_.clear();
+  for (int i = 1; i < row.width(); ++i) {
+    const Value value = WithoutAffinity(row.At(i));
+    AppendBytes(value.type, bytes_);
+    if (value.type == Value::Type::kInteger) AppendBytes(value.integer, bytes_);
+    if (value.type == Value::Type::kReal) AppendBytes(value.real, bytes_);
+    if (value.type == Value::Type::kText || value.type == Value::Type::kBlob) {
+      AppendBytes(value.size, bytes_);
+      bytes_ += value.bytes();
+    }
+  }
+  const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), bytes_.size());
+  return {static_cast<std::int64_t>(hash.high64), static_cast<std::int64_t>(hash.low64)};
+}
+
+// Matchers for deletes are many and live long, so they keep nothing in memory.
+void RowMatcher::Remember(const Digest& digest, std::int64_t rowid) {
+  if (scope_ == Scope::kRowsStoredNow && in_memory_.size() < kMaxCandidatesInMemory) {
+    in_memory_.reserve(kMaxCandidatesInMemory);  // Pages that stay untouched cost nothing.
+    in_memory_.push_back({digest, rowid});
+    return;
+  }
+  if (on_disk_ == nullptr) {
+    on_disk_ = std::make_unique<Database>("", Access::kScratch);
+    on_disk_->Execute(
+        "CREATE TABLE rows (high, low, id, PRIMARY KEY (high, low, id)) WITHOUT ROWID");
+  }
+  on_disk_->Cached("INSERT INTO rows VALUES (?, ?, ?)").Run({digest.high, digest.low, rowid});
+}
+
+std::optional<std::int64_t> RowMatcher::TakeRemembered(const Digest& digest) {
+  const auto copies = std::ranges::equal_range(in_memory_, digest, {}, &Candidate::digest);
+  if (!copies.empty() && copies.front().copies_taken < std::ssize(copies)) {
+    return copies[copies.front().copies_taken++].rowid;
+  }
+  if (on_disk_ == nullptr) return std::nullopt;
+  const auto rowid = on_disk_->Cached("SELECT id FROM rows WHERE high = ? AND low = ?")
+                         .Integer({digest.high, digest.low});
+  if (rowid) {
+    on_disk_->Cached("DELETE FROM rows WHERE high = ? AND low = ? AND id = ?")
+        .Run({digest.high, digest.low, *rowid});
+  }
+  return rowid;
+}
+
+}  // namespace target

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "target-sqlite/schema/layout.h"
+#include "target-sqlite/sqlite/database.h"
+
+namespace target {
+
+// A set of rowids, held as runs. Past a fixed amount of memory it moves to a temporary file.
+class RowSet {
+ public:
+  struct Run {
+    std::int64_t first;
+    std::int64_t last;
+  };
+
+  void Add(std::int64_t rowid) { Add({rowid, rowid}); }
+  void Add(Run run);
+
+  // In ascending order, with none that overlap.
+  void ForEachRun(const std::function<void(Run)>& visit);
+
+  [[nodiscard]] std::int64_t Count();
+
+ private:
+  void Compact();
+  void Spill();
+
+  std::vector<Run> runs_;
+  std::unique_ptr<Database> spilled_;
+};
+
+// The table's rows that are neither in `seen` nor marked as gone.
+[[nodiscard]] RowSet UnseenRows(Database& db, const Layout& layout, RowSet& seen);
+
+}  // namespace target

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "target-sqlite/ledger/history.h"
+#include "target-sqlite/load/row_matcher.h"
+#include "target-sqlite/load/row_set.h"
+
+namespace target {
+
+// The statements that put rows into one table, each prepared when first needed.
+// REQUIRES: the layout does not change.
+class RowWriter {
+ public:
+  RowWriter(Database& db, const Layout& layout, Counts& counts)
+      : db_(db), layout_(layout), counts_(counts) {}
+
+  // Upserts by the key, or appends if there is none. Adds the rowids to `seen` unless it is null.
+  void Write(Rows rows, RowSet* seen);
+
+  // Sets `columns` of one stored row from one incoming row, unless that would repeat a key.
+  // Returns whether it changed. REQUIRES: the same columns in every call.
+  bool Overwrite(std::int64_t rowid, Rows row, const Columns& columns);
+
+ private:
+  Database& db_;
+  const Layout& layout_;
+  Counts& counts_;
+  std::optional<Statement> write_;
+  std::optional<Statement> overwrite_;
+};
+
+// Finds the unmarked rows that have the keys of incoming rows.
+class KeyFinder {
+ public:
+  // `key` gives the cells of the key's columns in the incoming rows.
+  KeyFinder(Database& db, const Layout& layout, const Columns& key);
+
+  [[nodiscard]] Matches Find(Rows rows);
+
+ private:
+  Database& db_;
+  Statement find_;
+};
+
+// A condition: the stored row has the incoming row's values in `key`.
+[[nodiscard]] std::string SameKey(const Columns& key);
+
+}  // namespace target

@@ -1,0 +1,147 @@
+#include "target-sqlite/load/table_load.h"
+
+#include "common/text.h"
+#include "target-sqlite/schema/indexes.h"
+
+namespace target {
+
+TableLoad::TableLoad(Destination& destination, TableChoice choice, const SchemaPointer& schema,
+                     OldRows old_rows)
+    : destination_(destination),
+      db_(destination.db()),
+      settings_(destination.settings().For(schema->stream)),
+      table_(db_, destination.settings(), destination.directory(), std::move(choice)),
+      remover_(db_, table_, settings_, destination.removed(table_.entry().name), counts_) {
+  table_.entry().state_id = destination.settings().state_id;
+  table_.Conform(schema, old_rows);
+  FollowLayout();
+}
+
+void TableLoad::MatchStoredRows(const std::string& condition) {
+  if (IsEmpty(db_, layout().table)) return;
+  const auto& former = table_.entry().match_columns;
+  matcher_.emplace(db_, layout(), former ? layout().Named(*former) : layout().With(Role::kData),
+                   layout().Live() + " AND " + condition, RowMatcher::Scope::kRowsStoredNow);
+}
+
+void TableLoad::Conform(const SchemaPointer& schema) {
+  const std::vector<std::string> key = layout().key;
+  const bool key_was_rowid = layout().key_is_rowid;
+  table_.Conform(schema, OldRows::kKept);
+  if (key != layout().key || key_was_rowid != layout().key_is_rowid) {  // Rowids have changed.
+    noted_.reset();
+    matcher_.reset();
+  }
+  FollowLayout();
+}
+
+void TableLoad::Prepare(const RowBlock& block) {
+  if (block.schema != table_.schema()) Conform(block.schema);
+  if (table_.MakeRoomFor(block.rows())) FollowLayout();
+}
+
+void TableLoad::Write(Rows rows) {
+  counts_.received += static_cast<std::int64_t>(rows.size());
+  const std::optional<std::size_t> cell = layout().tombstone_cell;
+  if (!cell) return Store(rows);
+  for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+    const bool live = rows.At(first, *cell).is_null();
+    while (end < rows.size() && rows.At(end, *cell).is_null() == live) ++end;
+    if (live) {
+      Store(rows.Slice(first, end - first));
+    } else {
+      const bool had_mark = layout().Mark() != nullptr;
+      remover_.RemoveReported(rows.Slice(first, end - first));
+      if (!had_mark && layout().Mark() != nullptr) FollowLayout();
+    }
+  }
+}
+
+void TableLoad::NoteRows() {
+  noted_.reset();
+  if (!IsEmpty(db_, layout().table)) noted_.emplace();
+}
+
+void TableLoad::RemoveUnnoted() {
+  if (!noted_) return;
+  RowSet unnoted = UnseenRows(db_, layout(), *noted_);
+  noted_.reset();
+  Remove(unnoted);
+}
+
+void TableLoad::Remove(RowSet& rows) {
+  remover_.Remove(rows);
+  FollowLayout();
+}
+
+void TableLoad::OnAnotherWriter() {
+  remover_.Reset();
+  // VACUUM renumbers the rows of a table without a key.
+  if (layout().key.empty() && matcher_) {
+    throw singer::Error(
+        "Another program wrote to the file in the middle of this table, which has no key. Run "
+        "again.",
+        singer::ExitCode::kRetry);
+  }
+}
+
+void TableLoad::Record(const std::string& outcome, const std::optional<std::string>& highest_key) {
+  rows_added_or_removed_ += counts_.inserted + counts_.deleted;
+  table_.SaveEntry();
+  destination_.history().Add({table_.entry().stream, layout().table, started_, outcome,
+                              std::exchange(counts_, {}), highest_key});
+}
+
+void TableLoad::RefreshStatistics() {
+  if (table_.TakeIsFresh() || StatisticsAreStale(db_, layout().table, rows_added_or_removed_)) {
+    destination_.AnalyzeLater(layout().table);
+    rows_added_or_removed_ = 0;
+  }
+}
+
+void TableLoad::Store(Rows rows) {
+  if (matcher_ && layout().key.empty()) return StoreUnmatched(rows);
+  if (matcher_) AdoptKeylessRows(rows);
+  writer_->Write(rows, noted_ ? &*noted_ : nullptr);
+}
+
+void TableLoad::StoreUnmatched(Rows rows) {
+  const Matches matches = matcher_->Match(rows);
+  std::vector<Value> unmatched;
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    const Rows row = rows.Slice(i, 1);
+    if (!matches[i]) {
+      unmatched.insert(unmatched.end(), row.cells.begin(), row.cells.end());
+      continue;
+    }
+    if (noted_) noted_->Add(*matches[i]);
+    const bool filled =
+        table_.entry().match_columns && writer_->Overwrite(*matches[i], row, layout().columns);
+    ++(filled ? counts_.updated : counts_.unchanged);
+  }
+  writer_->Write({unmatched, rows.width}, noted_ ? &*noted_ : nullptr);
+}
+
+// Rows from before the key had one of its columns get their key, so that the upsert finds them.
+void TableLoad::AdoptKeylessRows(Rows rows) {
+  const Matches matches = matcher_->Match(rows);
+  const Columns key = layout().Named(layout().key);
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    if (matches[i]) writer_->Overwrite(*matches[i], rows.Slice(i, 1), key);
+  }
+}
+
+void TableLoad::FollowLayout() {
+  writer_.emplace(db_, layout(), counts_);
+  remover_.Reset();
+  const auto& former = table_.entry().match_columns;
+  if (matcher_) {
+    matcher_->Follow(layout());
+  } else if (former && !layout().key.empty()) {
+    matcher_.emplace(db_, layout(), layout().Named(*former),
+                     "1 IN (" + ListNames(layout().Named(layout().key), "t.", " ISNULL") + ")",
+                     RowMatcher::Scope::kRowsStoredNow);
+  }
+}
+
+}  // namespace target

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+
+#include "target-sqlite/load/destination.h"
+#include "target-sqlite/load/remover.h"
+#include "target-sqlite/schema/table.h"
+
+namespace target {
+
+// What every read does to its table, with hints or without: store rows, remove rows, and keep the
+// record of both. Each member REQUIRES a transaction.
+class TableLoad {
+ public:
+  // Creates or changes the table.
+  TableLoad(Destination& destination, TableChoice choice, const SchemaPointer& schema,
+            OldRows old_rows);
+  TableLoad(const TableLoad&) = delete;
+
+  // From now on a row that equals a stored row which meets `condition` is taken for that row.
+  // REQUIRES: the table has no key.
+  void MatchStoredRows(const std::string& condition);
+
+  // Fits the table to a schema, and to the values of a block.
+  void Conform(const SchemaPointer& schema);
+  void Prepare(const RowBlock& block);
+
+  // REQUIRES: the rows are of the block last prepared.
+  void Write(Rows rows);
+
+  // RemoveUnnoted removes the rows that were not written since NoteRows, unless ForgetRows came
+  // between.
+  void NoteRows();
+  void ForgetRows() { noted_.reset(); }
+  void RemoveUnnoted();
+  void Remove(RowSet& rows);
+
+  void OnAnotherWriter();
+
+  // Adds what has happened since the last call to the history.
+  void Record(const std::string& outcome, const std::optional<std::string>& highest_key = {});
+
+  // Asks for new statistics if the table has none, or has changed much.
+  void RefreshStatistics();
+
+  [[nodiscard]] Table& table() { return table_; }
+  [[nodiscard]] const Layout& layout() const { return table_.layout(); }
+  [[nodiscard]] const StreamSettings& settings() const { return settings_; }
+
+ private:
+  void Store(Rows rows);
+  void StoreUnmatched(Rows rows);
+  void AdoptKeylessRows(Rows rows);
+  void FollowLayout();
+
+  Destination& destination_;
+  Database& db_;
+  const singer::Time started_ = singer::Now();
+  const StreamSettings settings_;
+  Table table_;
+  Counts counts_;
+  std::int64_t rows_added_or_removed_ = 0;  // Since the statistics were last gathered.
+  Remover remover_;
+  std::optional<RowWriter> writer_;
+  std::optional<RowMatcher> matcher_;
+  std::optional<RowSet> noted_;
+};
+
+}  // namespace target

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "common/errors.h"
+#include "target-sqlite/decode/messages.h"
+
+namespace target {
+
+// What the messages tell of the tap's own run. Only hints tell anything.
+class TapRun {
+ public:
+  // Returns false for the STATE that opens a run, which is neither stored nor printed.
+  bool Observe(const Message& message);
+
+  [[nodiscard]] bool silent() const { return silent_; }
+  [[nodiscard]] bool open() const { return open_; }
+
+  // Set if the tap has said that it failed.
+  [[nodiscard]] const std::optional<singer::Error>& failure() const { return failure_; }
+
+  // Call at the end of the input. Throws Error if the tap's run is still open.
+  void RequireEnded() const;
+
+ private:
+  bool silent_ = true;
+  bool open_ = false;
+  std::optional<singer::Error> failure_;
+};
+
+}  // namespace target

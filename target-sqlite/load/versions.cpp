@@ -1,0 +1,35 @@
+#include "target-sqlite/load/versions.h"
+
+namespace target {
+
+VersionedLoads::Step VersionedLoads::OnRecord(std::int64_t version, bool resuming) {
+  if (open_ == version) return Step::kNothing;
+  whole_ = IsFreshStart(version, resuming);
+  open_ = version;
+  return whole_ ? Step::kBegin : Step::kAbandon;
+}
+
+VersionedLoads::Step VersionedLoads::OnActivate(std::int64_t version, bool resuming) {
+  Step step = Step::kNothing;
+  if (open_ == version) {
+    step = whole_ ? Step::kReplace : Step::kAbandon;
+  } else if (announced_ == version && IsFreshStart(version, resuming)) {
+    step = Step::kReplaceAll;
+  } else {
+    announced_ = version;
+    return step;
+  }
+  open_.reset();
+  history_ = {version, false};
+  return step;
+}
+
+void VersionedLoads::OnState() {
+  if (open_) history_ = {open_, true};
+}
+
+bool VersionedLoads::IsFreshStart(std::int64_t version, bool resuming) const {
+  return !resuming && !open_ && !history_.unclosed && version > history_.last;
+}
+
+}  // namespace target

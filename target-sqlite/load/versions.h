@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "target-sqlite/ledger/tables.h"
+
+namespace target {
+
+// Decides when another tap's ACTIVATE_VERSION may remove rows: only when it closes a load of a new
+// version that this run has seen from its first row. Some taps send it before the rows, some after
+// every incremental read, and some resume an interrupted load under a new version.
+class VersionedLoads {
+ public:
+  enum class Step {
+    kNothing,
+    kBegin,       // A whole load begins: note its rows from here on.
+    kAbandon,     // Stop noting rows.
+    kReplace,     // Remove the rows that were not noted.
+    kReplaceAll,  // An empty load was opened and closed.
+  };
+
+  explicit VersionedLoads(VersionHistory& history) : history_(history) {}
+
+  // `resuming` is whether the tap's last STATE shows a load under way.
+  [[nodiscard]] Step OnRecord(std::int64_t version, bool resuming);
+  [[nodiscard]] Step OnActivate(std::int64_t version, bool resuming);
+  void OnState();
+
+ private:
+  [[nodiscard]] bool IsFreshStart(std::int64_t version, bool resuming) const;
+
+  VersionHistory& history_;
+  std::optional<std::int64_t> open_;       // The version of the records now coming.
+  std::optional<std::int64_t> announced_;  // Activated with no records before it.
+  bool whole_ = false;
+};
+
+}  // namespace target

@@ -1,0 +1,83 @@
+#include "target-sqlite/schema/indexes.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "common/text.h"
+#include "target-sqlite/sqlite/sql_text.h"
+
+namespace target {
+namespace {
+
+constexpr std::int64_t kFewRows = 100;
+constexpr std::int64_t kStaleAtOneIn = 4;
+// Each ANALYZE reloads the statistics of every table, so many tables share one.
+constexpr std::size_t kMostAnalyzedSingly = 20;
+
+using IndexColumns = std::map<std::string, std::vector<std::string>>;
+
+IndexColumns CopiedIndexes(Database& db, const std::string& table) {
+  IndexColumns indexes;
+  for (Cursor list = db.Prepare("PRAGMA index_list(" + QuoteName(table) + ")").Query();
+       list.Next();) {
+    const std::string name = list.Text(1);
+    if (!name.starts_with(table + ".")) continue;
+    for (Cursor parts = db.Prepare("PRAGMA index_info(" + QuoteName(name) + ")").Query();
+         parts.Next();) {
+      indexes[name].push_back(parts.Text(2));
+    }
+  }
+  return indexes;
+}
+
+// An index is cut at the first column that was not selected.
+IndexColumns WantedIndexes(const Layout& layout, const std::vector<IndexHint>& hints) {
+  IndexColumns indexes;
+  for (const IndexHint& hint : hints) {
+    std::vector<std::string> columns;
+    for (const std::string& field : hint.fields) {
+      if (layout.FindField(field) == nullptr) break;
+      columns.push_back(layout.FindField(field)->name);
+    }
+    if (!columns.empty() && columns != layout.key)
+      indexes[layout.table + "." + hint.name] = columns;
+  }
+  return indexes;
+}
+
+}  // namespace
+
+bool SyncIndexes(Database& db, const Layout& layout, const std::vector<IndexHint>& wanted) {
+  IndexColumns missing = WantedIndexes(layout, wanted);
+  for (const auto& [name, columns] : CopiedIndexes(db, layout.table)) {
+    if (missing.contains(name) && missing[name] == columns) {
+      missing.erase(name);
+    } else {
+      db.Execute("DROP INDEX " + QuoteName(name));
+    }
+  }
+  for (const auto& [name, columns] : missing) {
+    db.Execute(fmt::format("CREATE INDEX IF NOT EXISTS {} ON {} ({})", QuoteName(name),
+                           QuoteName(layout.table), QuoteNames(columns)));
+  }
+  return !missing.empty();
+}
+
+bool StatisticsAreStale(Database& db, const std::string& table, std::int64_t rows_changed) {
+  if (rows_changed < kFewRows) return false;
+  if (!db.HasTable("sqlite_stat1")) return true;
+  const auto rows = db.Cached("SELECT max(CAST(stat AS INTEGER)) FROM sqlite_stat1 WHERE tbl = ?")
+                        .Integer({table});
+  return rows_changed * kStaleAtOneIn >= rows.value_or(0);
+}
+
+void Analyze(Database& db, const std::set<std::string>& tables) {
+  if (tables.size() > kMostAnalyzedSingly) return db.Execute("ANALYZE main");
+  for (const std::string& table : tables) {
+    // It may have been made in a read that failed.
+    if (db.HasTable(table)) db.Execute("ANALYZE main." + QuoteName(table));
+  }
+}
+
+}  // namespace target

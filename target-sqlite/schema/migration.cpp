@@ -1,0 +1,124 @@
+#include "target-sqlite/schema/migration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/log.h"
+#include "common/text.h"
+#include "target-sqlite/sqlite/sql_text.h"
+
+namespace target {
+namespace {
+
+// True also for a column that the previous SCHEMA lacked, whose stored values are stale.
+bool SourceTypeChanged(const Column& column, const TableEntry& entry) {
+  if (column.field == nullptr || column.field->source_type.empty()) return false;
+  const auto earlier = entry.source_types.find(column.name);
+  if (earlier == entry.source_types.end()) return !entry.source_types.empty();
+  return earlier->second != column.field->source_type;
+}
+
+bool NeedsRetype(const Column& column, const TableEntry& entry) {
+  if (entry.origin != Origin::kTarget || column.role != Role::kData || column.field == nullptr ||
+      !column.field->declared || column.affinity == AffinityFor(column.field->kind)) {
+    return false;
+  }
+  // A column without a type lost it for a reason, and one of hex text can go on taking bytes.
+  const bool serves = column.affinity == Affinity::kNone ||
+                      (column.affinity == Affinity::kText && column.field->kind == Kind::kHex);
+  return !serves || SourceTypeChanged(column, entry);
+}
+
+// A value is converted where that can be undone. If any cannot, the column gets no type.
+Retype PlanRetype(Database& db, const Layout& layout, const Column& column, OldRows old_rows) {
+  const Affinity wanted = AffinityFor(column.field->kind);
+  const std::string name = QuoteName(column.name);
+  const bool key = HasName(layout.key, column.name);
+  if (column.affinity == Affinity::kBlob && column.field->format == "binary") {
+    return {column.name, wanted, fmt::format("iif(typeof({0}) = 'blob', hex({0}), {0})", name)};
+  }
+  if (wanted == Affinity::kNone ||
+      (!key && (wanted == Affinity::kBlob || old_rows == OldRows::kReplaced))) {
+    return {column.name, wanted, name};
+  }
+  const std::string cast = fmt::format("CAST({} AS {})", name, DeclaredType(wanted));
+  const std::string undone = fmt::format(
+      "+{0} IS +CASE typeof({0}) WHEN 'integer' THEN CAST({1} AS INTEGER) WHEN 'real' THEN "
+      "CAST({1} AS REAL) WHEN 'text' THEN CAST({1} AS TEXT) ELSE {2} END",
+      name, cast, key ? "CAST(" + cast + " AS BLOB)" : "NULL");
+  const bool lossy =
+      db.Prepare(fmt::format("SELECT 1 FROM {} WHERE typeof({}) != 'blob' AND NOT {}",
+                             layout.Stored(), name, undone))
+          .Integer()
+          .has_value();
+  return {column.name, lossy ? Affinity::kNone : wanted,
+          fmt::format("iif({}, {}, {})", undone, cast, name)};
+}
+
+bool SameNames(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+  return a.size() == b.size() &&
+         std::ranges::all_of(a, [&](const std::string& name) { return HasName(b, name); });
+}
+
+// Rows without a key, and rows that lack a column of the new key, are recognised by the old key or
+// else by the columns whose stored values still hold.
+void NoteMatchColumns(const Layout& layout, const TableInfo& stored, TableEntry& entry) {
+  const Columns data = layout.With(Role::kData);
+  std::vector<std::string> holding;
+  for (const Column& column : data) {
+    if (stored.Find(column.name) != nullptr && !SourceTypeChanged(column, entry) &&
+        (!entry.match_columns || HasName(*entry.match_columns, column.name))) {
+      holding.push_back(column.name);
+    }
+  }
+  const bool key_is_stored = std::ranges::all_of(
+      layout.key, [&](const std::string& name) { return stored.Find(name) != nullptr; });
+  if (layout.key.empty() ? holding.size() == data.size() : key_is_stored) return;
+  const bool by_old_key =
+      !stored.key.empty() && layout.Named(stored.key).size() == stored.key.size();
+  entry.match_columns = by_old_key ? stored.key : holding;
+}
+
+}  // namespace
+
+bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
+                  const std::optional<std::vector<ForeignKey>>& foreign_keys, OldRows old_rows,
+                  TableEntry& entry) {
+  Rebuild changes = {.old_rows = old_rows};
+  if (!SameNames(layout.key, stored.key)) {
+    const std::string keys =
+        fmt::format("({}) to ({})", singer::Join(stored.key, ", "), singer::Join(layout.key, ", "));
+    if (entry.origin == Origin::kUser) {
+      throw singer::Error(fmt::format(
+          "The primary key of your table \"{}\" would have to change from {}. Change it, or name "
+          "another table in table_names.",
+          layout.table, keys));
+    }
+    singer::LogInfo("{}: the key changes from {}.", layout.table, keys);
+    changes.key = layout.key;
+  }
+  NoteMatchColumns(layout, stored, entry);
+  for (const Column& column : layout.columns) {
+    const StoredColumn* const same = stored.Find(column.name);
+    if (same == nullptr) {
+      AddColumn(db, layout.table, column);
+      continue;
+    }
+    if (same->name != column.name && entry.origin == Origin::kTarget) {
+      db.Execute(fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", QuoteName(layout.table),
+                             QuoteName(same->name), QuoteName(column.name)));
+    }
+    if (NeedsRetype(column, entry)) {
+      changes.retypes.push_back(PlanRetype(db, layout, column, old_rows));
+    }
+  }
+  if (foreign_keys && *foreign_keys != InspectForeignKeys(db, layout.table)) {
+    changes.foreign_keys = foreign_keys;
+  }
+  if (changes.retypes.empty() && !changes.key && !changes.foreign_keys) return false;
+  RebuildTable(db, layout.table, changes);
+  return true;
+}
+
+}  // namespace target

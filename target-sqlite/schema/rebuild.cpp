@@ -1,0 +1,172 @@
+#include "target-sqlite/schema/rebuild.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/log.h"
+#include "common/text.h"
+#include "target-sqlite/schema/directory.h"
+#include "target-sqlite/sqlite/sql_text.h"
+
+namespace target {
+namespace {
+
+std::string Definition(std::string_view name, std::string_view type) {
+  return type.empty() ? QuoteName(name) : fmt::format("{} {}", QuoteName(name), type);
+}
+
+void Create(Database& db, const std::string& table, std::vector<std::string> definitions,
+            const std::vector<std::string>& key, const std::vector<ForeignKey>& foreign_keys) {
+  if (!key.empty()) definitions.push_back("PRIMARY KEY (" + QuoteNames(key) + ")");
+  for (const ForeignKey& each : foreign_keys) {
+    definitions.push_back(fmt::format("FOREIGN KEY ({}) REFERENCES {} ({})",
+                                      QuoteNames(each.columns), QuoteName(each.table),
+                                      QuoteNames(each.references)));
+  }
+  db.Execute(fmt::format("CREATE TABLE {} ( {}\n  {}\n)", QuoteName(table), kMakersMark,
+                         singer::Join(definitions, ",\n  ")));
+}
+
+class Rebuilder {
+ public:
+  Rebuilder(Database& db, const std::string& table, const Rebuild& changes)
+      : db_(db),
+        table_(table),
+        changes_(changes),
+        stored_(InspectTable(db, table)),
+        key_(changes.key.value_or(stored_.key)) {}
+
+  void Run() {
+    std::vector<std::string> definitions;
+    std::vector<std::string> dependents;
+    for (Cursor rows =
+             db_.Prepare("SELECT type, sql FROM sqlite_master "
+                         "WHERE tbl_name = ? COLLATE NOCASE AND sql NOTNULL ORDER BY rowid")
+                 .Query({table_});
+         rows.Next();) {
+      if (rows.Text(0) == "table") {
+        definitions = NewDefinitions(SplitDefinitions(rows.Text(1)));
+      } else {
+        dependents.push_back(rows.Text(1));
+      }
+    }
+    Create(db_, "_singer_rebuilt", std::move(definitions), key_,
+           changes_.foreign_keys.value_or(std::vector<ForeignKey>()));
+    CopyRows();
+    // With legacy_alter_table, the renaming leaves views and other tables' references alone.
+    db_.Execute(fmt::format("DROP TABLE {0}; ALTER TABLE _singer_rebuilt RENAME TO {0}",
+                            QuoteName(table_)));
+    for (const std::string& sql : dependents) db_.Execute(sql);
+  }
+
+ private:
+  [[nodiscard]] const Retype* RetypeOf(std::string_view column) const {
+    const auto found = std::ranges::find_if(
+        changes_.retypes, [&](const Retype& retype) { return SameName(retype.column, column); });
+    return found == changes_.retypes.end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] std::string ValueOf(std::string_view column) const {
+    return RetypeOf(column) != nullptr ? RetypeOf(column)->value : QuoteName(column);
+  }
+
+  [[nodiscard]] std::string TypeOf(const StoredColumn& column) const {
+    const Retype* const retype = RetypeOf(column.name);
+    std::string type =
+        retype != nullptr ? std::string(DeclaredType(retype->affinity)) : column.type;
+    // An INTEGER key would be the rowid, which takes nothing else and turns a null into a number.
+    if (SameName(type, "INTEGER") && key_.size() == 1 && SameName(key_[0], column.name) &&
+        db_.Prepare(fmt::format("SELECT 1 FROM {} WHERE typeof({}) != 'integer'", QuoteName(table_),
+                                ValueOf(column.name)))
+            .Integer()) {
+      return "INT";
+    }
+    return type;
+  }
+
+  [[nodiscard]] std::vector<std::string> NewDefinitions(const std::vector<std::string>& old) const {
+    std::vector<std::string> definitions;
+    for (const StoredColumn& column : stored_.columns) {
+      const bool changes = RetypeOf(column.name) != nullptr || HasName(key_, column.name) ||
+                           HasName(stored_.key, column.name);
+      definitions.push_back(changes ? Definition(column.name, TypeOf(column))
+                                    : old.at(definitions.size()));
+    }
+    for (std::size_t i = stored_.columns.size(); i < old.size(); ++i) {
+      const std::string constraint = singer::Upper(old[i]);
+      if (constraint.starts_with("PRIMARY")) continue;
+      if (!changes_.foreign_keys || !constraint.starts_with("FOREIGN"))
+        definitions.push_back(old[i]);
+    }
+    return definitions;
+  }
+
+  void CopyRows() {
+    std::vector<std::string> names;
+    std::vector<std::string> values;
+    if (!InspectTable(db_, "_singer_rebuilt").KeyIsRowid()) names = values = {stored_.RowidName()};
+    for (const StoredColumn& column : stored_.columns) {
+      if (column.generated) continue;
+      names.push_back(QuoteName(column.name));
+      values.push_back(ValueOf(column.name));
+    }
+    const std::string fits = FitsKey();
+    db_.Execute(fmt::format("INSERT INTO _singer_rebuilt ({}) SELECT {} FROM {} WHERE {}",
+                            singer::Join(names, ", "), singer::Join(values, ", "),
+                            QuoteName(table_), fits));
+    if (changes_.old_rows == OldRows::kKept) SetAside("NOT (" + fits + ")");
+  }
+
+  // A condition that holds for one row of each key, and for all rows that have none.
+  [[nodiscard]] std::string FitsKey() const {
+    const bool converted = std::ranges::any_of(
+        key_, [&](const std::string& name) { return ValueOf(name) != QuoteName(name); });
+    if (key_.empty() || (!changes_.key && !converted)) return "1";
+    std::vector<std::string> values;
+    for (const std::string& name : key_) values.push_back("(" + ValueOf(name) + ")");
+    return fmt::format("{0} ISNULL OR {1} IN (SELECT max({1}) FROM {2} GROUP BY {3})",
+                       singer::Join(values, " ISNULL OR "), stored_.RowidName(), QuoteName(table_),
+                       singer::Join(values, ", "));
+  }
+
+  void SetAside(const std::string& condition) {
+    const std::string rows = fmt::format("FROM {} WHERE {}", QuoteName(table_), condition);
+    const std::int64_t count = db_.Prepare("SELECT count(*) " + rows).Integer().value();
+    if (count == 0) return;
+    std::string aside = table_ + "_displaced";
+    for (int number = 2; db_.HasTable(aside); ++number) {
+      aside = fmt::format("{}_displaced_{}", table_, number);
+    }
+    db_.Execute(fmt::format("CREATE TABLE {} AS SELECT * {}", QuoteName(aside), rows));
+    singer::LogWarning("{}: {} old rows share the new key with a later row, and are now in {}.",
+                       table_, count, aside);
+  }
+
+  Database& db_;
+  const std::string& table_;
+  const Rebuild& changes_;
+  const TableInfo stored_;
+  const std::vector<std::string> key_;
+};
+
+}  // namespace
+
+void CreateTable(Database& db, const Layout& layout, const std::vector<ForeignKey>& foreign_keys) {
+  std::vector<std::string> definitions;
+  for (const Column& column : layout.columns) {
+    definitions.push_back(Definition(column.name, DeclaredType(column.affinity)));
+  }
+  Create(db, layout.table, std::move(definitions), layout.key, foreign_keys);
+}
+
+void AddColumn(Database& db, const std::string& table, const Column& column) {
+  db.Execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", QuoteName(table),
+                         Definition(column.name, DeclaredType(column.affinity))));
+}
+
+void RebuildTable(Database& db, const std::string& table, const Rebuild& changes) {
+  Rebuilder(db, table, changes).Run();
+}
+
+}  // namespace target

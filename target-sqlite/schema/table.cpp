@@ -1,0 +1,114 @@
+#include "target-sqlite/schema/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/log.h"
+#include "target-sqlite/schema/migration.h"
+#include "target-sqlite/schema/plan.h"
+#include "target-sqlite/schema/spelling.h"
+#include "target-sqlite/sqlite/sql_text.h"
+
+namespace target {
+namespace {
+
+bool KeepsAll(const Layout& layout, const Column& column, Rows rows) {
+  if (column.field == nullptr || !column.members.empty()) return true;
+  if (column.affinity == Affinity::kText && column.field->kind == Kind::kText) return true;
+  const bool rowid = layout.key_is_rowid && layout.key[0] == column.name;
+  for (std::size_t at = *column.cell; at < rows.cells.size(); at += rows.width) {
+    const Value& value = rows.cells[at];
+    if (rowid ? value.type != Value::Type::kInteger : !Keeps(column.affinity, value)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void Table::Conform(SchemaPointer schema, OldRows old_rows) {
+  TableInfo stored = InspectTable(db_, entry_.name);
+  layout_ = PlanLayout(*schema, settings_, stored, entry_);
+  schema_ = std::move(schema);
+  const std::optional<std::vector<ForeignKey>> foreign_keys = WantedForeignKeys();
+  if (!saved_) {
+    ForgetTable(db_, entry_.name);
+    if (entry_.origin == Origin::kMeltano) {
+      singer::LogInfo("{}: continuing this table of Meltano's target-sqlite.", entry_.name);
+    }
+  }
+  if (stored.columns.empty()) {
+    CreateTable(db_, layout_, foreign_keys.value_or(std::vector<ForeignKey>()));
+    fresh_ = true;
+  } else {
+    fresh_ |= MigrateTable(db_, layout_, stored, foreign_keys, old_rows, entry_);
+    if (schema_->hints && entry_.origin == Origin::kTarget) RespellDateKeys(db_, layout_);
+  }
+  const bool added = std::ranges::any_of(
+      layout_.columns, [&](const Column& column) { return stored.Find(column.name) == nullptr; });
+  Adopt(fresh_ || added ? InspectTable(db_, entry_.name) : stored);
+
+  entry_.source_types.clear();
+  for (const Column& column : layout_.columns) {
+    if (column.field == nullptr || column.field->source_type.empty()) continue;
+    entry_.source_types[column.name] = column.field->source_type;
+  }
+  SaveEntry();
+}
+
+bool Table::MakeRoomFor(Rows rows) {
+  Rebuild changes;
+  for (const Column& column : layout_.columns) {
+    if (KeepsAll(layout_, column, rows)) continue;
+    if (entry_.origin == Origin::kUser) {
+      throw singer::Error(fmt::format(
+          "The type of the column \"{}\" of your table \"{}\" would alter a value. Declare the "
+          "column without a type.",
+          column.name, entry_.name));
+    }
+    changes.retypes.push_back({column.name, Affinity::kNone, QuoteName(column.name)});
+    singer::LogWarning(
+        "{}.{} has a value that its type would alter, so it no longer has a type. Such values are "
+        "stored exactly, long numbers as text: use CAST in comparisons.",
+        entry_.name, column.name);
+  }
+  if (changes.retypes.empty()) return false;
+  RebuildTable(db_, entry_.name, changes);
+  fresh_ = true;
+  Adopt(InspectTable(db_, entry_.name));
+  return true;
+}
+
+void Table::AddMark() {
+  AddColumn(db_, entry_.name, layout_.columns.emplace_back(PlanMark(*schema_)));
+}
+
+void Table::SaveEntry() {
+  if (saved_ == entry_) return;
+  SaveTable(db_, entry_);
+  saved_ = entry_;
+}
+
+std::optional<std::vector<ForeignKey>> Table::WantedForeignKeys() {
+  if (!schema_->hints || entry_.origin != Origin::kTarget) return std::nullopt;
+  std::vector<ForeignKey> keys;
+  for (const ForeignKeyHint& hint : schema_->hints->foreign_keys) {
+    ForeignKey key = {{}, directory_.NameOf(hint.stream), hint.references};
+    for (const std::string& field : hint.fields) {
+      if (const Column* column = layout_.FindField(field)) key.columns.push_back(column->name);
+    }
+    if (!key.columns.empty() && key.columns.size() == key.references.size()) keys.push_back(key);
+  }
+  std::ranges::sort(keys);
+  return keys;
+}
+
+void Table::Adopt(const TableInfo& stored) {
+  layout_.rowid = stored.RowidName();
+  layout_.key_is_rowid = stored.KeyIsRowid();
+  for (Column& column : layout_.columns)
+    column.affinity = AffinityOf(stored.Find(column.name)->type);
+  FollowStoredSpelling(db_, *schema_, entry_.origin, layout_);
+}
+
+}  // namespace target

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <utility>
+
+#include "target-sqlite/decode/messages.h"
+#include "target-sqlite/schema/directory.h"
+#include "target-sqlite/schema/layout.h"
+#include "target-sqlite/schema/rebuild.h"
+
+namespace target {
+
+// A stream's table, kept fit for its rows. Each change of the table changes the layout, and so
+// voids the statements that were made from it.
+class Table {
+ public:
+  // Writes nothing yet.
+  Table(Database& db, const Settings& settings, TableDirectory& directory, TableChoice choice)
+      : db_(db),
+        settings_(settings),
+        directory_(directory),
+        entry_(choice.entry),
+        saved_(choice.continued ? std::optional(std::move(choice.entry)) : std::nullopt) {}
+
+  // Creates or changes the table to suit the schema.
+  void Conform(SchemaPointer schema, OldRows old_rows);
+
+  // Takes the type from each column that would alter one of these values. Returns whether any did.
+  bool MakeRoomFor(Rows rows);
+
+  // Adds the column that marks rows as gone. REQUIRES: the layout has none.
+  void AddMark();
+
+  // Whether the table was created or rebuilt since the last call, and so has no statistics.
+  [[nodiscard]] bool TakeIsFresh() { return std::exchange(fresh_, false); }
+
+  [[nodiscard]] const SchemaPointer& schema() const { return schema_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+
+  // Changes to it reach the ledger with SaveEntry.
+  [[nodiscard]] TableEntry& entry() { return entry_; }
+  void SaveEntry();
+
+ private:
+  [[nodiscard]] std::optional<std::vector<ForeignKey>> WantedForeignKeys();
+
+  // Completes the layout from the table as it now is.
+  void Adopt(const TableInfo& stored);
+
+  Database& db_;
+  const Settings& settings_;
+  TableDirectory& directory_;
+  TableEntry entry_;
+  std::optional<TableEntry> saved_;
+  SchemaPointer schema_;
+  Layout layout_;
+  bool fresh_ = false;
+};
+
+}  // namespace target

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "target-sqlite/sqlite/database.h"
+
+namespace target {
+
+struct StoredColumn {
+  std::string name;
+  std::string type;
+  bool generated = false;
+};
+
+struct ForeignKey {
+  std::vector<std::string> columns;
+  std::string table;
+  std::vector<std::string> references;
+
+  auto operator<=>(const ForeignKey&) const = default;
+};
+
+// A table as the file has it now.
+struct TableInfo {
+  std::vector<StoredColumn> columns;  // Empty if there is no such table.
+  std::vector<std::string> key;
+
+  [[nodiscard]] const StoredColumn* Find(std::string_view name) const;
+
+  // Whether the key is another name for the rowid, and so takes only integers.
+  [[nodiscard]] bool KeyIsRowid() const;
+
+  // A name for the rowid that no column hides.
+  [[nodiscard]] std::string RowidName() const;
+};
+
+[[nodiscard]] TableInfo InspectTable(Database& db, const std::string& table);
+
+// Sorted.
+[[nodiscard]] std::vector<ForeignKey> InspectForeignKeys(Database& db, const std::string& table);
+
+[[nodiscard]] bool IsEmpty(Database& db, const std::string& table);
+
+}  // namespace target

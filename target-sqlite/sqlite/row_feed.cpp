@@ -1,0 +1,145 @@
+#include "target-sqlite/sqlite/row_feed.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "target-sqlite/decode/json_text.h"
+
+namespace target {
+namespace {
+
+// A virtual table has a fixed width, and a wide one is slow to declare and to search by name.
+constexpr std::array<std::size_t, 3> kFeedWidths = {32, 320, 2000};
+constexpr std::string_view kFeedPrefix = "_singer_rows_";
+
+struct FeedTable : sqlite3_vtab {
+  const RowFeed* feed;
+};
+
+struct FeedCursor : sqlite3_vtab_cursor {
+  Rows rows;
+  std::size_t first_cell;
+};
+
+FeedCursor& AsFeed(sqlite3_vtab_cursor* cursor) { return *static_cast<FeedCursor*>(cursor); }
+
+void SetResult(sqlite3_context* context, const Value& value, sqlite3_destructor_type lifetime) {
+  switch (value.type) {
+    case Value::Type::kNull:
+      return sqlite3_result_null(context);
+    case Value::Type::kInteger:
+      return sqlite3_result_int64(context, value.integer);
+    case Value::Type::kReal:
+      return sqlite3_result_double(context, value.real);
+    case Value::Type::kText:
+      return sqlite3_result_text(context, value.data, static_cast<int>(value.size), lifetime);
+    case Value::Type::kBlob:
+      return sqlite3_result_blob(context, value.data, static_cast<int>(value.size), lifetime);
+  }
+}
+
+int ConnectFeed(sqlite3* connection, void* feed, int /*count*/, const char* const* arguments,
+                sqlite3_vtab** table, char** /*error*/) {
+  const int width = std::atoi(arguments[0] + kFeedPrefix.size());
+  std::string declaration = "CREATE TABLE x(c0";
+  for (int i = 1; i < width; ++i) declaration += fmt::format(",c{}", i);
+  const int result = sqlite3_declare_vtab(connection, (declaration + ")").c_str());
+  if (result == SQLITE_OK) *table = new FeedTable{{}, static_cast<const RowFeed*>(feed)};
+  return result;
+}
+
+sqlite3_module MakeFeedModule() {
+  sqlite3_module module = {};
+  module.xConnect = ConnectFeed;
+  module.xBestIndex = [](sqlite3_vtab*, sqlite3_index_info* plan) {
+    plan->estimatedCost = 1;
+    plan->estimatedRows = 1;
+    return SQLITE_OK;
+  };
+  module.xDisconnect = [](sqlite3_vtab* table) {
+    delete static_cast<FeedTable*>(table);
+    return SQLITE_OK;
+  };
+  module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) {
+    *cursor = new FeedCursor{{}, static_cast<FeedTable*>(table)->feed->rows(), 0};
+    return SQLITE_OK;
+  };
+  module.xClose = [](sqlite3_vtab_cursor* cursor) {
+    delete &AsFeed(cursor);
+    return SQLITE_OK;
+  };
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int, const char*, int, sqlite3_value**) {
+    AsFeed(cursor).first_cell = 0;
+    return SQLITE_OK;
+  };
+  module.xNext = [](sqlite3_vtab_cursor* cursor) {
+    AsFeed(cursor).first_cell += AsFeed(cursor).rows.width;
+    return SQLITE_OK;
+  };
+  module.xEof = [](sqlite3_vtab_cursor* cursor) {
+    return static_cast<int>(AsFeed(cursor).first_cell >= AsFeed(cursor).rows.cells.size());
+  };
+  module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) {
+    const FeedCursor& at = AsFeed(cursor);
+    SetResult(context, at.rows.cells[at.first_cell + static_cast<std::size_t>(column)],
+              SQLITE_STATIC);
+    return SQLITE_OK;
+  };
+  module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) {
+    *rowid = static_cast<sqlite3_int64>(AsFeed(cursor).first_cell / AsFeed(cursor).rows.width);
+    return SQLITE_OK;
+  };
+  return module;
+}
+
+std::string_view ArgumentText(sqlite3_value* argument) {
+  const auto* const text = reinterpret_cast<const char*>(sqlite3_value_text(argument));
+  return {text, static_cast<std::size_t>(sqlite3_value_bytes(argument))};
+}
+
+void MemberFunction(sqlite3_context* context, sqlite3_value** arguments) {
+  std::pmr::monotonic_buffer_resource arena;
+  SetResult(context, MemberValue(ArgumentText(arguments[0]), ArgumentText(arguments[1]), arena),
+            SQLITE_TRANSIENT);
+}
+
+void MetFunction(sqlite3_context* context, sqlite3_value** arguments) {
+  const int differs = sqlite3_value_int(arguments[1]);
+  static_cast<const RowFeed*>(sqlite3_user_data(context))
+      ->observer()(sqlite3_value_int64(arguments[0]), differs != 0);
+  sqlite3_result_int(context, differs);
+}
+
+// No exception may pass through SQLite.
+template <auto Function>
+void Shielded(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+  try {
+    Function(context, arguments);
+  } catch (const std::exception& error) {
+    sqlite3_result_error(context, error.what(), -1);
+  }
+}
+
+}  // namespace
+
+RowFeed::RowFeed(sqlite3* connection) {
+  static const sqlite3_module kModule = MakeFeedModule();
+  for (const std::size_t width : kFeedWidths) {
+    sqlite3_create_module(connection, TableFor(width).c_str(), &kModule, this);
+  }
+  constexpr int kFlags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
+  sqlite3_create_function(connection, "_singer_member", 2, kFlags, this, Shielded<MemberFunction>,
+                          nullptr, nullptr);
+  sqlite3_create_function(connection, "_singer_met", 2, kFlags, this, Shielded<MetFunction>,
+                          nullptr, nullptr);
+}
+
+std::string RowFeed::TableFor(std::size_t width) {
+  return fmt::format("{}{}", kFeedPrefix, *std::ranges::lower_bound(kFeedWidths, width));
+}
+
+}  // namespace target

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "target-sqlite/decode/messages.h"
+#include "target-sqlite/load/row_matcher.h"
+#include "target-sqlite/load/row_set.h"
+#include "target-sqlite/schema/directory.h"
+#include "target-sqlite/verify/findings.h"
+
+namespace target {
+
+// Compares one stream's rows with its table, spelled as a load would store them.
+class TableCheck {
+ public:
+  TableCheck(Database& db, const Settings& settings, TableEntry entry, SchemaPointer schema);
+
+  void Compare(const RowBlock& block);
+
+  // Also looks for extra rows, unless the input had bounds.
+  [[nodiscard]] Findings Finish();
+
+ private:
+  void Plan(SchemaPointer schema);
+  [[nodiscard]] std::string IsNewer() const;
+  [[nodiscard]] std::string StoredValue(const Column& column) const;
+  void CompareByKey(Rows rows);
+  void Classify(Rows row, std::optional<std::int64_t> rowid);
+
+  Database& db_;
+  const Settings& settings_;
+  TableEntry entry_;
+  SchemaPointer schema_;
+  Layout layout_;
+  std::vector<std::string> absent_;  // Columns that the table lacks.
+  Columns compared_;
+  Columns identity_;  // What names a row in an example.
+  std::optional<Statement> compare_;
+  std::optional<Statement> describe_;
+  std::optional<Statement> differences_;
+  std::optional<RowMatcher> matcher_;
+  RowSet seen_;
+  Findings findings_;
+};
+
+}  // namespace target
