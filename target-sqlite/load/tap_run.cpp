@@ -10,13 +10,13 @@ bool TapRun::Observe(const Message& message) {
     open_ |= block->schema->hints.has_value();
   } else if (const auto* state = std::get_if<State>(&message.content); state && state->hints) {
     const RunHints& hints = *state->hints;
-    const bool opens = !open_ && hints.run == RunStatus::kOpen && hints.reads.empty();
+    const bool first = !open_ && hints.run != RunStatus::kComplete && hints.reads.empty();
     open_ = hints.run == RunStatus::kOpen || hints.hold;
     if (hints.run == RunStatus::kFailed) {
       failure_.emplace("The tap failed" + (hints.error.empty() ? "." : ": " + hints.error),
                        hints.retry ? singer::ExitCode::kRetry : singer::ExitCode::kFailed);
     }
-    return !opens;
+    return !first;
   }
   return true;
 }

@@ -10,7 +10,8 @@ namespace target {
 // What the messages tell of the tap's own run. Only hints tell anything.
 class TapRun {
  public:
-  // Returns false for the STATE that opens a run, which is neither stored nor printed.
+  // Returns false for the first STATE of a run, even one that fails there. It is neither stored nor
+  // printed, since it may lack the bookmarks.
   bool Observe(const Message& message);
 
   [[nodiscard]] bool silent() const { return silent_; }

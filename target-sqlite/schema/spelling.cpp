@@ -7,7 +7,7 @@
 namespace target {
 namespace {
 
-constexpr const char* kRealDate = "[1-9]???-??-??*";
+constexpr const char* kRealDate = "[1-9]*-[01][0-9]-[0-3][0-9]*";
 constexpr std::size_t kDateLength = 10;
 constexpr std::int64_t kRowsSampled = 1000;
 
@@ -15,7 +15,7 @@ constexpr std::int64_t kRowsSampled = 1000;
 std::string Sample(Database& db, const Layout& layout, const Column& column, const char* glob) {
   return db
       .Prepare(fmt::format("SELECT v FROM (SELECT {} AS v FROM {} LIMIT ?) "
-                           "WHERE v GLOB ? AND v NOT GLOB '????-00*' AND v NOT GLOB '????-?\?-00*'",
+                           "WHERE v GLOB ? AND v NOT GLOB '*-00*'",
                            QuoteName(column.name), layout.Stored()))
       .Text({HasName(layout.key, column.name) ? std::int64_t{-1} : kRowsSampled, glob})
       .value_or("");
