@@ -1,11 +1,10 @@
 """Pairs under `meltano run`."""
 
 import shutil
-import subprocess
 
 import python_pair
 from paths import ROOT, bin_folder
-from processes import ENVIRONMENT, Job, measure
+from processes import Job, measure
 from task import COPY, Task, Tool
 
 SETUP_LIMIT = 120
@@ -23,7 +22,7 @@ def ours(extractor: str) -> Tool:
 
     def job(task: Task) -> Job:
         shutil.copytree(ROOT / "docs/examples/meltano", task.folder, dirs_exist_ok=True)
-        subprocess.run(["./define-plugins"], cwd=task.folder, env=ENVIRONMENT, check=True)
+        measure([[["./define-plugins"]]], task.folder, SETUP_LIMIT)
         task.write(
             ".env",
             f"TAP_MYSQL_URL={task.url()}\nTARGET_SQLITE_DATABASE={COPY}\n"

@@ -54,7 +54,11 @@ def stock_pipe(task: Task) -> Job:
 def duckdb(task: Task) -> Job:
     source = f"host=127.0.0.1 port={task.port} user={task.user} password={PASSWORD}"
     command = [bin_folder("duckdb") / "python", HERE / "copy_with_duckdb.py", task.action.name]
-    command += [f"{source} database={task.dataset.database}", COPY, *task.dataset.tables]
+    command += [
+        f"{source} ssl_mode=disabled database={task.dataset.database}",
+        COPY,
+        *task.dataset.tables,
+    ]
     return _with_tables(task, [[command]])
 
 

@@ -31,7 +31,7 @@ def _arguments() -> argparse.Namespace:
     add("--skip", nargs="+", default=[], metavar="GLOB", help="workloads to leave out")
     add("--peers", nargs="*", choices=PEERS, help="if unset, all on MariaDB and a few on MySQL")
     add("--rows", type=int, default=1_000_000, help="in orders; at most and by default a million")
-    add("--repeats", type=int, default=3, help="of each contender that takes under five seconds")
+    add("--repeats", type=int, default=3, help="of each quick contender")
     add("--time-limit", type=float, default=90, metavar="SECONDS", help="for one run")
     add("--folder", type=Path, default=ROOT / "build/bench", help="for the data and the results")
     add("--page", type=Path, default=ROOT / "docs/performance.md", help="where the figures go")
@@ -85,7 +85,7 @@ def _measure(arguments: argparse.Namespace, name: str, records: dict[str, Record
         bench = Bench(source, folder / "scratch", arguments.repeats, arguments.time_limit)
         for workload in _chosen(arguments, name):
             print(f"{time.strftime('%T')} {name} {workload.name}", file=sys.stderr)
-            side_by_side.prepare(source, workload)
+            side_by_side.prepare(bench, workload)
             if not arguments.prepare:
                 outcome = side_by_side.run(bench, workload, arguments.limit_program.resolve())
                 records.setdefault(name, Record(source.version())).outcomes[workload.name] = outcome

@@ -20,8 +20,8 @@ PRIVILEGES = {
 SCRIPT = ROOT / "scripts/server"
 OPTIONS = {
     "mariadb": ["--innodb-log-file-size=1G"],
-    # Without TLS and with the older password method, every peer connects in the same way.
-    "mysql": ["--innodb-redo-log-capacity=1G", "--tls-version=", "--mysql-native-password=ON"],
+    # The older password method lets every peer connect without TLS.
+    "mysql": ["--innodb-redo-log-capacity=1G", "--mysql-native-password=ON"],
 }
 
 

@@ -8,18 +8,25 @@ from pathlib import Path
 import check
 import datasets
 import follow
+import messages
 import proxy
 import trial
+from datasets import Dataset
 from processes import FailedError, measure
 from results import Outcome, Result
-from server import Server
 from task import COPY, Action, Copy, Task
 from trial import Bench
 from workloads import OURS, US, Workload
 
 
-def prepare(server: Server, workload: Workload) -> None:
+def _loading(bench: Bench, dataset: Dataset) -> Task:
+    server = bench.server
+    return Task(server, server.port, dataset, bench.empty_folder(), Action.LOAD, Copy.PLAIN)
+
+
+def prepare(bench: Bench, workload: Workload) -> None:
     """Loads what is not loaded yet, and brings it into the server's memory."""
+    server = bench.server
     for dataset in {each for entry in workload.entries for each in trial.sizes(workload, entry)}:
         datasets.load(server, dataset)
         if dataset.kind == "logged":
@@ -29,13 +36,14 @@ def prepare(server: Server, workload: Workload) -> None:
             datasets.show_edits(server, dataset, workload.edits)
         datasets.warm(server, dataset)
         check.expect(server, dataset, workload.edits)
+        if workload.action is Action.STORE:
+            messages.foreign(_loading(bench, dataset))
 
 
 def _limits(bench: Bench, workload: Workload, program: Path) -> dict[str, float]:
-    server, folder = bench.server, bench.empty_folder()
-    task = Task(server, server.port, workload.dataset, folder, Action.LOAD, Copy.PLAIN)
-    measure([[[program, task.url(), *workload.dataset.tables, COPY]]], folder, bench.limit)
-    reading, inserting = map(float, (folder / "stdout").read_text().split())
+    task = _loading(bench, workload.dataset)
+    measure([[[program, task.url(), *workload.dataset.tables, COPY]]], task.folder, bench.limit)
+    reading, inserting = map(float, (task.folder / "stdout").read_text().split())
     return {"reading": reading, "inserting": inserting}
 
 

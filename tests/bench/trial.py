@@ -12,9 +12,10 @@ from processes import FailedError, Usage, measure
 from results import Result
 from server import Server
 from task import COPY, Action, Task, Tool
-from workloads import Entry, Workload
+from workloads import OURS, Entry, Workload
 
-# A run that takes longer than the first is made once; one under the second, five times as often.
+# A run of ours that takes longer than the first is made once. Any run that is quicker than the
+# second is made five times as often.
 SLOW_SECONDS = 5
 QUICK_SECONDS = 0.1
 # An earlier load is not timed, so it may take this many times the limit.
@@ -59,7 +60,8 @@ def sizes(workload: Workload, entry: Entry) -> list[Dataset]:
     if entry.share == 1:
         return [whole]
     part = max(whole.size // entry.share, 5 if whole.kind == "tables" else 200)
-    return [replace(whole, size=max(1, part // 10)), replace(whole, size=part)]
+    parts = [max(1, part // 10), part] if workload.grows else [part]
+    return [replace(whole, size=size) for size in parts]
 
 
 def scaled(small: Usage, large: Usage, sizes: tuple[int, int, int]) -> Usage:
@@ -94,7 +96,8 @@ def _once(bench: Bench, workload: Workload, entry: Entry, task: Task) -> Usage:
 
 def _median(bench: Bench, workload: Workload, entry: Entry, task: Task) -> Usage:
     runs = [_once(bench, workload, entry, task)]
-    if entry.share == 1 and runs[0].wall < SLOW_SECONDS and bench.repeats > 1:
+    slow = SLOW_SECONDS if entry.peer == OURS else workload.repeat_below
+    if entry.share == 1 and runs[0].wall < slow and bench.repeats > 1:
         repeats = bench.repeats * (5 if runs[0].wall < QUICK_SECONDS else 1)
         runs += [_once(bench, workload, entry, task) for _ in range(repeats - 1)]
     return sorted(runs, key=lambda usage: usage.wall)[len(runs) // 2]

@@ -39,6 +39,10 @@ class Workload:
     edits: int = 0  # The percentage of rows that changed since the earlier load.
     distant: bool = False
     with_limit: bool = False
+    # Whether the work grows with the data. If not, the time on a share is not scaled up.
+    grows: bool = True
+    # A peer that takes more seconds than this runs only once.
+    repeat_below: float = 2
 
 
 US = Entry(OURS, "ours", ours.pair())
@@ -66,7 +70,6 @@ PYTHON_TAP = Entry("python", "Python tap alone", python_pair.pair, 50, action=Ac
 
 FASTEST = [STOCK, DUCKDB, INGESTR, MYSQL2SQLITE]
 LOADERS = [*FASTEST, SLING, DLT, PYTHON]
-UPDATERS = [STOCK, DUCKDB, INGESTR, SLING_BY_ROW, DLT, PYTHON]
 PEERS = [entry.peer for entry in LOADERS]
 
 
@@ -80,7 +83,7 @@ def _first_loads(rows: int) -> list[Workload]:
     orders = load("orders", "`orders`", SLING_BY_ROW, PYTHON_TAP, WITH_PROCESS)
     title = "First load of `orders` with its index"
     return [
-        orders,
+        replace(orders, repeat_below=6),
         Workload("indexed", title, orders.dataset, [US, *LOADERS], copy=Copy.INDEXED),
         load("events", "`events`"),
         load("devices", "`devices`"),
@@ -91,7 +94,8 @@ def _first_loads(rows: int) -> list[Workload]:
 
 def _later_runs(rows: int) -> list[Workload]:
     def update(name: str, title: str, edits: int) -> Workload:
-        entries = [US, KEYED, *UPDATERS]
+        entries = [US, KEYED, STOCK, DUCKDB, replace(INGESTR, share=1), SLING_BY_ROW, DLT]
+        entries.append(replace(PYTHON, share=100))
         edited = Dataset("edited", rows)
         return Workload(name, title, edited, entries, Action.UPDATE, Copy.KEPT_BY_KEY, edits)
 
@@ -106,7 +110,7 @@ def _later_runs(rows: int) -> list[Workload]:
     return [
         update("changed-1", "Run after 1% changed", 1),
         update("changed-30", "Run after 30% changed", 30),
-        update("unchanged", "Run after no change", 0),
+        replace(update("unchanged", "Run after no change", 0), grows=False),
         replace(refresh, entries=[US, *reloading], action=Action.REFRESH),
         checks("orders"),
         checks("devices"),
@@ -124,14 +128,13 @@ def _later_runs(rows: int) -> list[Workload]:
 def _many_tables(rows: int) -> list[Workload]:
     count = max(100, rows // 500)
 
-    def sharing(entries: list[Entry]) -> list[Entry]:
-        return [entry if entry is DUCKDB else replace(entry, share=100) for entry in entries]
-
+    loaders = [replace(entry, share=100) for entry in (STOCK, INGESTR, SLING)]
+    loaders += [DUCKDB, DLT, replace(PYTHON, share=20)]
     many = Workload(
         "tables",
         f"First load of {count:,} small tables",
         Dataset("tables", count),
-        [US, *sharing(LOADERS)],
+        [US, *loaders, MYSQL2SQLITE],
     )
     return [
         many,
@@ -139,7 +142,7 @@ def _many_tables(rows: int) -> list[Workload]:
             "tables-unchanged",
             f"Run after no change in {count:,} small tables",
             many.dataset,
-            [US, KEYED, *sharing(UPDATERS)],
+            [US, KEYED, *loaders],
             Action.UPDATE,
             Copy.KEPT_BY_KEY,
         ),
@@ -147,7 +150,7 @@ def _many_tables(rows: int) -> list[Workload]:
             "distant-tables",
             "First load of 50 small tables, 20 ms away",
             Dataset("tables", 50),
-            [US, ONE_WORKER, *(replace(entry, share=10) for entry in FASTEST)],
+            [US, ONE_WORKER, replace(STOCK, share=10), *FASTEST[1:]],
             distant=True,
         ),
         Workload(
