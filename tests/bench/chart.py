@@ -6,7 +6,7 @@ from markdown import seconds
 from results import Outcome
 from workloads import OURS, US
 
-WIDTH, LABELS, LONGEST_BAR = 760, 170, 400
+WIDTH, LABELS, LONGEST_BAR = 800, 190, 380
 TOP, ROW, BAR = 64, 28, 18
 OUR_COLOUR, RIGHT_COLOUR, WRONG_COLOUR = "#0b6bcb", "#6e7781", "#e0a030"
 

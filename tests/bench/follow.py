@@ -9,7 +9,7 @@ from contextlib import closing
 
 import ours
 from datasets import Dataset
-from processes import FailedError, Running, measure
+from processes import FailedError, Meter, Running, measure
 from task import COPY, Action, Copy, Task
 from trial import Bench
 
@@ -58,7 +58,7 @@ def delays(bench: Bench, dataset: Dataset) -> dict[str, float]:
         for action in (Action.LOAD, Action.FOLLOW)
     )
     measure(ours.pair()(load), folder, bench.limit)
-    running = Running(ours.pair()(task)[0], folder)
+    running = Running(ours.pair()(task)[0], folder, Meter.ALL)
     writer = threading.Thread(target=_write, args=(task,))
     writer.start()
     try:

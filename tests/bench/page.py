@@ -9,6 +9,7 @@ import chart
 import goals
 from markdown import number, seconds, table, times
 from paths import ROOT
+from processes import Usage
 from results import Outcome, Record
 from server import SERVERS
 from workloads import workloads
@@ -47,6 +48,14 @@ def _setup(records: dict[str, Record]) -> str:
     )
 
 
+def _memory(usage: Usage) -> str:
+    peaks = {name: peak for name, peak in usage.memory.items() if name not in ("cat", "wc")}
+    return ", ".join(
+        f"{name.partition('-')[0]} {peak:.0f}" if len(peaks) > 1 else f"{peak:.0f}"
+        for name, peak in peaks.items()
+    )
+
+
 def _cells(outcome: Outcome, label: str) -> list[str]:
     result = outcome.results.get(label)
     if not result or not result.usage:
@@ -56,7 +65,7 @@ def _cells(outcome: Outcome, label: str) -> list[str]:
         f"{'≈ ' if result.share > 1 else ''}{seconds(usage.wall)}{' ✗' if result.fault else ''}",
         times(usage.wall / first.wall) if first else "",
         f"{usage.cpu:,.2f} + {usage.server_cpu:.2f}",
-        ", ".join(f"{peak:.0f}" for peak in usage.memory.values()),
+        _memory(usage),
     ]
 
 

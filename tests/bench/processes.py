@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from paths import NO_TELEMETRY, PROGRAMS
@@ -35,8 +36,9 @@ class FailedError(Exception):
     """A contender did not finish. The text says why."""
 
 
-class TooSlowError(FailedError):
-    """A contender was stopped at the time limit."""
+class Meter(Enum):
+    ALL = auto()
+    TIME = auto()  # Saves the few milliseconds that it takes to learn a program's memory.
 
 
 @dataclass
@@ -51,7 +53,7 @@ class Usage:
 class Running:
     """A pipeline, started in `folder`. The last program's output goes to the file `stdout`."""
 
-    def __init__(self, pipeline: Pipeline, folder: Path) -> None:
+    def __init__(self, pipeline: Pipeline, folder: Path, meter: Meter) -> None:
         self._folder = folder
         self._names = [Path(command[0]).name for command in pipeline]
         self._processes: list[subprocess.Popen[bytes]] = []
@@ -63,13 +65,13 @@ class Running:
                 timed = ["/usr/bin/time", "-qf", "%M", "-o", f"memory-{index}", *command]
                 self._processes.append(
                     subprocess.Popen(
-                        timed,
+                        timed if meter is Meter.ALL else command,
                         stdin=before or subprocess.DEVNULL,
                         stdout=output if index == len(pipeline) - 1 else subprocess.PIPE,
                         stderr=errors,
                         cwd=folder,
                         env=environment,
-                        start_new_session=True,
+                        process_group=0,
                     )
                 )
                 if before:
@@ -95,21 +97,22 @@ class Running:
         text = text or (self._folder / "stdout").read_text(errors="replace").strip()
         return text.rpartition("\n")[2].strip()[:200]
 
-    def memory(self) -> list[tuple[str, float]]:
-        """Raises FailedError unless every program succeeded."""
+    def require_success(self) -> None:
         if any(process.returncode for process in self._processes):
             raise FailedError(self.last_words())
+
+    def memory(self) -> list[tuple[str, float]]:
         return [
             (name, int((self._folder / f"memory-{index}").read_text()) / 1024)
             for index, name in enumerate(self._names)
         ]
 
 
-def measure(job: Job, folder: Path, limit: float) -> Usage:
+def measure(job: Job, folder: Path, limit: float, meter: Meter = Meter.ALL) -> Usage:
     usage = Usage()
     for pipeline in job:
         start = time.perf_counter()
-        running = Running(pipeline, folder)
+        running = Running(pipeline, folder, meter)
         watchdog = threading.Timer(limit - usage.wall, running.kill)
         watchdog.start()
         try:
@@ -119,7 +122,8 @@ def measure(job: Job, folder: Path, limit: float) -> Usage:
             watchdog.cancel()
             running.kill()
         if usage.wall >= limit:
-            raise TooSlowError(f"stopped after {limit:g} s")
-        for name, peak in running.memory():
+            raise FailedError(f"stopped after {limit:g} s")
+        running.require_success()
+        for name, peak in running.memory() if meter is Meter.ALL else []:
             usage.memory[name] = max(peak, usage.memory.get(name, 0))
     return usage

@@ -8,7 +8,7 @@ from pathlib import Path
 import check
 import datasets
 from datasets import Dataset
-from processes import FailedError, Usage, measure
+from processes import FailedError, Meter, Usage, measure
 from results import Result
 from server import Server
 from task import COPY, Action, Task, Tool
@@ -79,7 +79,7 @@ def scaled(small: Usage, large: Usage, sizes: tuple[int, int, int]) -> Usage:
     )
 
 
-def _once(bench: Bench, workload: Workload, entry: Entry, task: Task) -> Usage:
+def _once(bench: Bench, workload: Workload, entry: Entry, task: Task, meter: Meter) -> Usage:
     fresh = task.action is Action.LOAD or workload.action not in (Action.UPDATE, Action.REFRESH)
     earlier = None if fresh else bench.earlier_load(entry.tool, task)
     bench.empty_folder()
@@ -90,17 +90,18 @@ def _once(bench: Bench, workload: Workload, entry: Entry, task: Task) -> Usage:
     job = entry.tool(task)
     os.sync()  # Or the contender's first commit would wait for what was written before it.
     before = bench.server.cpu_seconds()
-    usage = measure(job, task.folder, bench.limit)
+    usage = measure(job, task.folder, bench.limit, meter)
     return replace(usage, server_cpu=bench.server.cpu_seconds() - before)
 
 
 def _median(bench: Bench, workload: Workload, entry: Entry, task: Task) -> Usage:
-    runs = [_once(bench, workload, entry, task)]
+    runs = [_once(bench, workload, entry, task, Meter.ALL)]
     slow = SLOW_SECONDS if entry.peer == OURS else workload.repeat_below
     if entry.share == 1 and runs[0].wall < slow and bench.repeats > 1:
         repeats = bench.repeats * (5 if runs[0].wall < QUICK_SECONDS else 1)
-        runs += [_once(bench, workload, entry, task) for _ in range(repeats - 1)]
-    return sorted(runs, key=lambda usage: usage.wall)[len(runs) // 2]
+        runs += [_once(bench, workload, entry, task, Meter.TIME) for _ in range(repeats - 1)]
+    median = sorted(runs, key=lambda usage: usage.wall)[len(runs) // 2]
+    return replace(median, memory=runs[0].memory)
 
 
 def run(bench: Bench, port: int, workload: Workload, entry: Entry) -> Result:
