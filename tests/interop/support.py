@@ -106,6 +106,11 @@ def python_tap(name):
     return bin_folder(name) / "tap-mysql"
 
 
+def python_target():
+    python = bin_folder("meltano-target-sqlite") / "python"
+    return [str(python), str(HERE / "meltano_target_sqlite.py")]
+
+
 def sdk_streams():
     """The folder of the streams with which singer-sdk tests targets."""
     return next(

@@ -23,9 +23,13 @@ def source(shop, monkeypatch):
     return shop
 
 
-def test_a_backfill_of_a_table_that_is_being_written(source, monkeypatch, capfd):
+@pytest.fixture
+def jobs(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLE)
-    jobs = importlib.import_module("singer_jobs")
+    return importlib.import_module("singer_jobs")
+
+
+def test_a_backfill_of_a_table_that_is_being_written(source, jobs, capfd):
     tables = jobs.plan(rows_per_range=800)
     (events,) = (table for table in tables if table["ranges"])
     first, *others = events["ranges"]
@@ -54,8 +58,19 @@ def test_a_backfill_of_a_table_that_is_being_written(source, monkeypatch, capfd)
         source.assert_copied(table, table)
 
 
+def test_a_retry_brings_a_row_that_was_back_dated_during_the_backfill(source, jobs):
+    (events,) = (table for table in jobs.plan(rows_per_range=800) if table["ranges"])
+    for key_range in events["ranges"]:
+        jobs.backfill(key_range)
+    source.execute("INSERT INTO events VALUES (5000, 'imported', '2020-01-01')")
+    with pytest.raises(subprocess.CalledProcessError, match="exit status 75"):
+        jobs.sync(events)
+    jobs.sync(events)
+    source.assert_copied("events", "events")
+
+
 def attempts(home):
-    """Of the last run: each task's name, state and number of tries."""
+    """Of the last run: the task, outcome and number of each try."""
     with closing(sqlite3.connect(home / "airflow.db")) as database:
         return database.execute("""
             SELECT task_id, state, try_number FROM task_instance
@@ -85,10 +100,9 @@ def test_the_dag(source, monkeypatch, tmp_path):
                 writer.close()
     assert process.returncode == 0
     tasks = attempts(home)
-    assert {state for _, state, _ in tasks} == {"success"}
-    tries = sorted(count for name, _, count in tasks if name == "backfill")
-    assert len(tries) >= 3
-    assert tries[-1] == 2
+    assert [each for each in tasks if each[1] != "success"] == [("backfill", "up_for_retry", 1)]
+    assert ("backfill", "success", 2) in tasks
+    assert tasks.count(("backfill", "success", 1)) >= 2
     for table in TABLES:
         source.assert_copied(table, table)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from environments import bin_folder
-from support import ROOT, copied_tables, copy, run
+from support import ROOT, copied_tables, copy, incremental, python_tap, python_target, run, saved
 
 EXAMPLE = ROOT / "docs/examples/meltano"
 PIPELINE = ("run", "tap-mysql", "target-sqlite")
@@ -71,9 +72,15 @@ def test_select_lists_the_columns(project):
 
 @pytest.mark.slow
 def test_config_test(project, monkeypatch):
-    for plugin in "tap-mysql", "target-sqlite":
-        done = meltano("config", "test", plugin)
-        assert "configuration is valid" in done.stdout + done.stderr
+    done = meltano("config", "test", "tap-mysql")
+    assert "configuration is valid" in done.stdout + done.stderr
+
+    # Once it has passed a loader, any loader, this release of Meltano signals the ended process.
+    done = meltano("config", "test", "target-sqlite", exits=1)
+    assert "ProcessLookupError" in done.stderr
+    assert "Test data was written to your target system" in done.stderr
+    assert copy("SELECT id, name FROM meltano_test_stream") == [(1, "Meltano Test Record")]
+
     monkeypatch.setenv("TAP_MYSQL_URL", project.url.replace("secret", "wrong"))
     failed = meltano("config", "test", "tap-mysql", exits=1)
     assert "Access denied" in failed.stdout + failed.stderr
@@ -130,6 +137,45 @@ def test_a_mapper_in_the_middle(project):
     ]
     assert copy("SELECT name FROM shop_customers WHERE id > 1") == [("山田, 太郎",), ("new",)]
     project.assert_copied("orders")
+
+
+@pytest.mark.slow
+def test_a_deleted_file_is_refilled_by_a_full_refresh(project):
+    meltano(*PIPELINE)
+    Path("warehouse.db").unlink()
+    assert "--full-refresh" in meltano(*PIPELINE, exits=1).stderr
+    meltano("run", "--full-refresh", "tap-mysql", "target-sqlite")
+    project.execute("UPDATE customers SET name = 'new' WHERE id = 3")
+    assert rows_read(meltano(*PIPELINE).stderr, "customers") == 1
+    project.assert_copied("customers")
+
+
+@pytest.mark.slow
+def test_switching_a_project_from_the_python_pair(project, monkeypatch):
+    def define(tap, target):
+        metadata = {"shop-customers": incremental("updated_at")}
+        tap = {"name": "tap-mysql", "config": project.config, "metadata": metadata, **tap}
+        target = {"name": "target-sqlite", "config": {"database": "warehouse"}, **target}
+        plugins = {"extractors": [{**tap, "select": ["shop-customers.*"]}], "loaders": [target]}
+        environment = {"default_environment": "prod", "environments": [{"name": "prod"}]}
+        saved("meltano.yml", {**environment, "plugins": plugins})
+
+    monkeypatch.delenv("TAP_MYSQL_URL")
+    Path("old-target").write_text(f'#!/bin/sh\nexec {shlex.join(python_target())} "$@"\n')
+    Path("old-target").chmod(0o755)
+    old_tap = str(python_tap("pipelinewise-tap-mysql"))
+    capabilities = ["catalog", "discover", "state"]
+    define(
+        {"namespace": "tap_mysql", "executable": old_tap, "capabilities": capabilities},
+        {"namespace": "target_sqlite", "executable": "./old-target"},
+    )
+    meltano(*PIPELINE)
+
+    define({"variant": "singer-mysql-sqlite"}, {"variant": "singer-mysql-sqlite"})
+    project.execute("UPDATE customers SET name = 'new' WHERE id = 1")
+    assert rows_read(meltano(*PIPELINE).stderr, "customers") == 2
+    assert copied_tables() == ["shop_customers"]
+    project.assert_copied("customers", where="__loaded_at IS NOT NULL")
 
 
 @pytest.mark.slow

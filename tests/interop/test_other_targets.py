@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from environments import bin_folder
-from support import parse_lines, records_in, run, saved
+from support import discover, parse_lines, records_in, run, saved
 
 EVERY_TYPE = {
     "id": 1,
@@ -35,10 +35,10 @@ EVERY_TYPE = {
 }
 
 
-def sync(source, target, config, state=None, **settings):
+def sync(source, target, config, state=None, flags=(), **settings):
     """Returns the tap's messages, and the last state that the target printed."""
     tap = ["tap-mysql", "--url", source.url, "-c", saved("tap.json", settings), "--state", "-"]
-    messages = run(*tap, stdin=json.dumps(state or {})).stdout
+    messages = run(*tap, *flags, stdin=json.dumps(state or {})).stdout
     command = [bin_folder(target) / target, "--config", saved("target.json", config)]
     return messages, json.loads(run(*command, stdin=messages).stdout.splitlines()[-1])
 
@@ -103,18 +103,21 @@ def test_target_postgres(every_type, postgres):
         return parse_lines(run("psql", "-XAtc", sql, url).stdout)
 
     config = {**postgres, "password": "unused", "default_target_schema": "public"}
-    # This target makes every integer a signed BIGINT, and fails on a larger one.
-    every_type.execute(f"UPDATE every_type SET big = {2**63 - 1} WHERE id = 1")
-    _, state = sync(every_type, "target-postgres", config)
+    # This target makes every integer a signed BIGINT, so a larger one must be declared a number.
+    tables = {"customers": {}, "every_type": {}, "orders": {}}
+    catalog = discover(["tap-mysql", "--url", every_type.url], tables)
+    catalog["streams"][1]["schema"]["properties"]["big"]["type"] = ["null", "number"]
+    flags = ["--catalog", saved("catalog.json", catalog)]
+    _, state = sync(every_type, "target-postgres", config, flags=flags)
     row = stored("every_type")[0]
     for time in "moment", "stamp":
         row[time] += "+00:00"
-    assert {name: row[name] for name in EVERY_TYPE} == {**EVERY_TYPE, "big": 2**63 - 1}
+    assert {name: row[name] for name in EVERY_TYPE} == EVERY_TYPE
     assert [row["id"] for row in stored("orders")] == [1, 2, 9007199254740993]
 
     every_type.execute("UPDATE customers SET name = 'new' WHERE id = 1")
     every_type.execute("DELETE FROM orders WHERE id = 2")
-    messages, _ = sync(every_type, "target-postgres", config, state)
+    messages, _ = sync(every_type, "target-postgres", config, state, flags)
     assert {row["id"] for row in records_in(messages) if "email" in row} == {1, 3}
     assert [row["id"] for row in stored("orders") if row["_sdc_deleted_at"]] == [2]
     assert [row["name"] for row in stored("customers")] == ["new", "山田, 太郎", "back\\slash"]

@@ -4,13 +4,13 @@ takeover/ holds what pipelinewise-tap-mysql 1.6.0 and MeltanoLabs' target-sqlite
 one run. PyPI has that target only as 0.2.0, which is the one that runs here.
 """
 
+import ast
 import json
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
-from environments import bin_folder
 from support import (
     HERE,
     copied_tables,
@@ -19,6 +19,7 @@ from support import (
     incremental,
     load,
     python_tap,
+    python_target,
     records_in,
     run,
     saved,
@@ -40,9 +41,8 @@ def restore_recorded_run():
 
 
 def run_python_target(messages):
-    target = [bin_folder("meltano-target-sqlite") / "python", HERE / "meltano_target_sqlite.py"]
     config = saved("target.json", {"database": "warehouse", "batch_size": 50})
-    return run(*target, "-c", config, stdin=messages).stdout
+    return run(*python_target(), "-c", config, stdin=messages).stdout
 
 
 def run_python_pair():
@@ -96,13 +96,13 @@ def test_the_same_table_goes_on(server, first_run, catalog):
 
 
 def contents():
-    """Every table's rows without their stamps. JSON arrays may be spaced in any way."""
+    """Every table's rows without their stamps. Release 0.2.0 writes arrays as Python does."""
 
     def rows(table):
         names = [name for (name,) in copy(f"SELECT name FROM pragma_table_info('{table}')")]
         for row in copy(f"SELECT * FROM `{table}`"):
             yield {
-                name: json.loads(value) if str(value).startswith("[") else value
+                name: ast.literal_eval(value) if str(value).startswith("[") else value
                 for name, value in zip(names, row, strict=True)
                 if name != "__loaded_at"
             }
