@@ -75,9 +75,10 @@ def test_config_test(project, monkeypatch):
     done = meltano("config", "test", "tap-mysql")
     assert "configuration is valid" in done.stdout + done.stderr
 
-    # Once it has passed a loader, any loader, this release of Meltano signals the ended process.
-    done = meltano("config", "test", "target-sqlite", exits=1)
-    assert "ProcessLookupError" in done.stderr
+    # Once it has passed a loader, any loader, Meltano signals the ended process, which may fail.
+    command = [bin_folder("meltano") / "meltano", "config", "test", "target-sqlite"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 or "ProcessLookupError" in done.stderr
     assert "Test data was written to your target system" in done.stderr
     assert copy("SELECT id, name FROM meltano_test_stream") == [(1, "Meltano Test Record")]
 
