@@ -137,7 +137,7 @@ class Decoder {
     }
   }
 
-  Envelope DecodeEnvelope(ondemand::object message) {
+  [[gnu::flatten]] Envelope DecodeEnvelope(ondemand::object message) {
     Envelope envelope;
     row_.assign(kFirstFieldCell, {});
     const auto text = [this](ondemand::value value) {

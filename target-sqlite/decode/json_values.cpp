@@ -61,11 +61,12 @@ std::string_view CompactInScratch(ondemand::value value) {
 
 }  // namespace
 
-std::string_view CompactJson(ondemand::value value, std::pmr::memory_resource& arena) {
+[[gnu::noinline]] std::string_view CompactJson(ondemand::value value,
+                                               std::pmr::memory_resource& arena) {
   return Keep(CompactInScratch(value), arena);
 }
 
-std::string_view RawJson(ondemand::value value) {
+[[gnu::noinline]] std::string_view RawJson(ondemand::value value) {
   const std::string_view token = TokenOf(value);
   CompactInScratch(value);
   if (token[0] != '{' && token[0] != '[') return token;

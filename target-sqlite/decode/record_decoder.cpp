@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "common/errors.h"
 #include "target-sqlite/decode/json_text.h"
 
@@ -12,15 +14,20 @@ RecordDecoder::RecordDecoder(SchemaPointer schema)
   for (const Field& field : schema_->fields) positions_.emplace(field.name, positions_.size());
 }
 
-void RecordDecoder::Decode(ondemand::object record, Backing& backing, std::vector<Value>& row) {
+// Flattened, because simdjson's iterators are slow wherever they leave the registers.
+[[gnu::flatten, gnu::noinline]] void RecordDecoder::Decode(ondemand::object record,
+                                                           Backing& backing,
+                                                           std::vector<Value>& row) {
   row.resize(kFirstFieldCell);
   row.resize(kFirstFieldCell + schema_->fields.size());
   const char* const end = backing.lines.text().end();
   std::size_t slot = 0;
   for (ondemand::field member : record) {
     const std::string& spelling = guesses_[slot].spelling;
-    if (spelling.empty() || !std::string_view(member.key().raw(), end).starts_with(spelling)) {
-      std::optional<Guess> found = LookUp(member);
+    const char* const name = member.key().raw();
+    if (spelling.empty() || spelling.size() > static_cast<std::size_t>(end - name) ||
+        std::memcmp(name, spelling.data(), spelling.size()) != 0) {
+      std::optional<Guess> found = LookUp(name, std::string(member.unescaped_key().value()));
       if (!found) continue;
       guesses_[slot] = std::move(*found);
       row.resize(kFirstFieldCell + schema_->fields.size());
@@ -31,11 +38,10 @@ void RecordDecoder::Decode(ondemand::object record, Backing& backing, std::vecto
   }
 }
 
-std::optional<RecordDecoder::Guess> RecordDecoder::LookUp(ondemand::field& member) {
-  const char* const start = member.key().raw();
+[[gnu::noinline]] std::optional<RecordDecoder::Guess> RecordDecoder::LookUp(
+    const char* start, const std::string& name) {
   const char* quote = start;
   while (*quote != '"') quote += *quote == '\\' ? 2 : 1;
-  const std::string name(member.unescaped_key().value());
   auto found = positions_.find(name);
   if (found == positions_.end()) {
     if (!schema_->takes_undeclared_fields && name != kDeletedAt) return std::nullopt;

@@ -35,8 +35,8 @@ class RecordDecoder {
     Kind kind = Kind::kAny;
   };
 
-  // Nothing for a field that the schema rules out.
-  [[nodiscard]] std::optional<Guess> LookUp(ondemand::field& member);
+  // `start` is where the name is spelled. Nothing for a field that the schema rules out.
+  [[nodiscard]] std::optional<Guess> LookUp(const char* start, const std::string& name);
 
   SchemaPointer schema_;
   std::unordered_map<std::string, std::size_t> positions_;

@@ -47,15 +47,17 @@ void Destination::UseWriteAheadLog() {
   }
 }
 
-Destination::Begun Destination::Begin() {
-  if (db_.InTransaction()) return Begun::kAlready;
+ForeignChange Destination::Begin() {
+  if (db_.InTransaction()) return ForeignChange::kNone;
   if (!data_version_) UseWriteAheadLog();
   locks_.InTurn(patience_, [this] { db_.Cached("BEGIN IMMEDIATE").Run(); });
   db_.Cached("SELECT 1 FROM sqlite_master LIMIT 1").Run();  // Notices others' new tables.
   if (!HasLedger(db_)) CreateLedger(db_);
   history_.Enter();
   const auto earlier = std::exchange(data_version_, db_.Cached("PRAGMA data_version").Integer());
-  return earlier == data_version_ ? Begun::kAnew : Begun::kAfterAnotherWriter;
+  if (earlier == data_version_) return ForeignChange::kNone;
+  return schema_version_ == db_.Cached("PRAGMA schema_version").Integer() ? ForeignChange::kRows
+                                                                          : ForeignChange::kSchema;
 }
 
 void Destination::MarkState() {
@@ -87,6 +89,7 @@ void Destination::RollBackToRead() {
 
 void Destination::Commit() {
   Analyze(db_, std::exchange(to_analyze_, {}));
+  schema_version_ = db_.Cached("PRAGMA schema_version").Integer();
   db_.Cached("COMMIT").Run();
   ForgetMarks();
 }

@@ -12,17 +12,18 @@
 
 namespace target {
 
+// What other connections have done since a run's last transaction. VACUUM counts as kSchema.
+enum class ForeignChange { kNone, kRows, kSchema };
+
 // The file that a run writes, and its transaction. There are two places to roll back to: the last
 // STATE that may be committed, and within what follows it, the start of the current read.
 class Destination {
  public:
-  enum class Begun { kAlready, kAnew, kAfterAnotherWriter };
-
   // Creates the file if there is none, and takes the state id's lock.
   explicit Destination(const Settings& settings);
 
   // Makes sure of a write transaction with a ledger in it.
-  Begun Begin();
+  ForeignChange Begin();
 
   void MarkState();
   void MarkRead();
@@ -64,6 +65,7 @@ class Destination {
   std::set<std::string> to_analyze_;
   std::map<std::string, std::int64_t> removed_;
   std::optional<std::int64_t> data_version_;
+  std::optional<std::int64_t> schema_version_;
   // A mark without a savepoint is the start of the transaction, which costs no journal.
   bool state_savepoint_ = false;
   bool read_savepoint_ = false;

@@ -114,7 +114,7 @@ void HintedRead::Report(const ReadReport& report) {
   }
   if (report.checkpoint || progress.checkpoint)
     destination_.checkpoints().Save(hints_.id, progress);
-  if (done && (hints_.covers == Coverage::kAll || hints_.load)) {
+  if (done && (!hints_.continues_from || hints_.load)) {
     load_.table().entry().match_columns.reset();
   }
   load_.Record(lacking_ > 0 ? "incomplete" : done ? "done" : "partial", report.key);

@@ -103,10 +103,13 @@ void OpenReads::Finish() {
 }
 
 void OpenReads::Begin() {
-  if (destination_.Begin() != Destination::Begun::kAfterAnotherWriter) return;
-  for (auto& entry : plain_) ForStream(entry.first, [&] { entry.second.load().OnAnotherWriter(); });
-  for (auto& entry : hinted_)
-    ForStream(entry.first, [&] { entry.second.load().OnAnotherWriter(); });
+  const ForeignChange change = destination_.Begin();
+  if (change == ForeignChange::kNone) return;
+  const auto tell = [&](auto& entry) {
+    ForStream(entry.first, [&] { entry.second.load().OnForeignChange(change); });
+  };
+  std::ranges::for_each(plain_, tell);
+  std::ranges::for_each(hinted_, tell);
 }
 
 std::vector<std::string> OpenReads::StreamsOf(const std::string& id) const {

@@ -74,13 +74,13 @@ void TableLoad::Remove(RowSet& rows) {
   FollowLayout();
 }
 
-void TableLoad::OnAnotherWriter() {
+void TableLoad::OnForeignChange(ForeignChange change) {
   remover_.Reset();
   // VACUUM renumbers the rows of a table without a key.
-  if (layout().key.empty() && matcher_) {
+  if (change == ForeignChange::kSchema && layout().key.empty() && (matcher_ || noted_)) {
     throw singer::Error(
-        "Another program wrote to the file in the middle of this table, which has no key. Run "
-        "again.",
+        "Another program changed the file's schema while this table, which has no key, was being "
+        "replaced. Run again.",
         singer::ExitCode::kRetry);
   }
 }

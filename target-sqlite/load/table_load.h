@@ -35,7 +35,7 @@ class TableLoad {
   void RemoveUnnoted();
   void Remove(RowSet& rows);
 
-  void OnAnotherWriter();
+  void OnForeignChange(ForeignChange change);
 
   // Adds what has happened since the last call to the history.
   void Record(const std::string& outcome, const std::optional<std::string>& highest_key = {});

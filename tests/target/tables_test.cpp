@@ -1,0 +1,201 @@
+#include "tests/target/fixture.h"
+
+namespace singer::test {
+namespace {
+
+using TargetNames = TargetTest;
+using TargetChanges = TargetTest;
+
+const std::string kEveryRow = "'covers':'all'";
+
+TEST_F(TargetNames, StreamsAndFieldsNeverShareAName) {
+  std::string input;
+  for (const char* stream : {"shop-line-items", "shop-gift-items", "shop.line_items", "sqlite_x",
+                             "_singer_runs", "a\\'; DROP--"}) {
+    input +=
+        Schema(stream, "Sku:string SKU:string rowid:string oid:string _rowid_:string", "'Sku'") +
+        Record(stream, "'Sku':'1','SKU':'2'");
+  }
+  Load(input);
+  Load(Schema("shop.line_items", "SKU:string Sku:string", "'Sku'") +
+       Record("shop.line_items", "'Sku':'1','SKU':'3'"));
+  EXPECT_EQ(Query("SELECT name FROM _singer_tables ORDER BY rowid"),
+            "shop_line_items shop_gift_items shop_line_items_2 t_sqlite_x t__singer_runs "
+            "a\"; DROP__");
+  EXPECT_EQ(Query("SELECT Sku, SKU_2 FROM shop_line_items"), "1|2");
+  EXPECT_EQ(Query("SELECT Sku, SKU_2 FROM shop_line_items_2"), "1|3");
+}
+
+TEST_F(TargetNames, TheUsersTableIsWrittenOnlyIfNamed) {
+  Load(Schema("t", kIdAndV) + Rows({1}));
+  Execute(
+      "DROP TABLE t; CREATE TABLE t (id INTEGER PRIMARY KEY, mine); INSERT INTO t VALUES (1, 9)");
+  EXPECT_THAT(Feed(Schema("t", kIdAndV) + Rows({1})), Fails(1, "table_names"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|9");
+  Configure("'table_names':{'t':'t','u':'T'}");
+  Load(Schema("t", kIdAndV) + Rows({1}));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|9|a");
+  EXPECT_THAT(Feed(Schema("u", kIdAndV)), Fails(2, "belongs to the stream t"));
+  EXPECT_THAT(Feed(Schema("t", kIdAndV, "'v'")), Fails(1, "primary key of your table"));
+}
+
+TEST_F(TargetNames, AnotherSourceNeedsAnotherTable) {
+  Sync(kIdAndV, "'id'", kWholeTable, Rows({1}));
+  const std::string other = WholeRun(Hinted(kIdAndV, "'id'", kWholeTable + ",'source':'db/other'") +
+                                     Rows({2}) + Report("done", 1));
+  EXPECT_THAT(Feed(other, {"--state-id", "other"}), Fails(1, "is a copy of db/shop"));
+  Configure("'table_names':{'t':'theirs'}");
+  Load(other, {"--state-id", "other"});
+  EXPECT_EQ(Query("SELECT t.id, theirs.id FROM t, theirs"), "1|2");
+}
+
+TEST_F(TargetChanges, ARebuildKeepsWhatTheUserAdded) {
+  Load(Schema("t", "id:integer v:integer gone:string") + Record("t", "'id':1,'v':5,'gone':'x'"));
+  Execute(
+      "ALTER TABLE t ADD note TEXT DEFAULT 'a, (b' /* c, d */ CHECK (note != '');"
+      "ALTER TABLE t ADD twice AS (id * 2); CREATE INDEX mine ON t (v);"
+      "CREATE VIEW w AS SELECT v FROM t; CREATE TABLE audit (id);"
+      "CREATE TRIGGER watch AFTER INSERT ON t BEGIN INSERT INTO audit VALUES (new.id); END");
+  Load(Schema("t", "id:integer V:string fresh:number") + Record("t", "'id':2,'V':'007'"));
+  EXPECT_EQ(Query("SELECT *, typeof(v) FROM t"),
+            "1|5|x|a, (b|2|NULL|text 2|007|NULL|a, (b|4|NULL|text");
+  EXPECT_EQ(Query("SELECT * FROM w, audit ORDER BY 1 DESC"), "5|2 007|2");
+  EXPECT_EQ(Query("SELECT name FROM pragma_index_list('t')"), "mine");
+}
+
+TEST_F(TargetChanges, ANewTypeAltersNoStoredValue) {
+  Load(Schema("t", "id:integer a:string b:number c:integer") +
+       Record("t", "'id':1,'a':'007','b':0.30000000000000004,'c':9007199254740993") +
+       Schema("t", "id:string a:integer b:string c:number") + Record("t", "'id':'2','a':7"));
+  EXPECT_EQ(Query("SELECT typeof(id), * FROM t"),
+            "text|1|007|0.30000000000000004|9007199254740993 text|2|7|NULL|NULL");
+}
+
+TEST_F(TargetChanges, ARetypedKeyStillFindsItsRow) {
+  Sync("id:string v:string", "'id'", "'types':{'id':'char(3)'}", Record("t", "'id':'1'"));
+  Sync(kIdAndV, "'id'", "'types':{'id':'int'}", Rows({1}));
+  EXPECT_EQ(Query("SELECT typeof(id), v FROM t"), "integer|a");
+
+  const auto dated = [&](const std::string& format, const std::string& day) {
+    Load(WholeRun(Hinted("d:{'type':'string','format':'" + format + "'}", "'d'", "", "u") +
+                  Record("u", "'d':'" + day + "'") + Report("done", 1, "", "u")));
+    EXPECT_EQ(Query("SELECT * FROM u"), day);
+  };
+  dated("date", "2024-03-05");
+  dated("date-time", "2024-03-05T00:00:00+00:00");
+  dated("date", "2024-03-05");
+}
+
+TEST_F(TargetChanges, AKeyWithANewColumnAdoptsTheOldRows) {
+  Sync(kIdAndV, "'id'", kEveryRow, Rows({1, 2}));
+  const std::string fields = kIdAndV + " n:integer";
+  EXPECT_THAT(Sync(fields, "'n'", kEveryRow,
+                   Record("t", "'id':2,'v':'b','n':1") + Record("t", "'id':2,'v':'c','n':2")),
+              Succeeds());
+  EXPECT_EQ(Query("SELECT * FROM t ORDER BY n"), "1|a|NULL 2|b|1 2|c|2");
+  Sync(fields, "'n'", kWholeTable, Record("t", "'id':2,'v':'b','n':1"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "2|b|1");
+}
+
+TEST_F(TargetChanges, ANarrowerKeySetsAsideTheRowsThatCollide) {
+  Sync(kIdAndV, "'id','v'", kEveryRow, Rows({1, 2}, "old") + Rows({1}, "new"));
+  EXPECT_THAT(Sync(kIdAndV, "'id'", kEveryRow, Rows({1}, "new")), Fails(0, "t_displaced"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|new 2|old");
+  EXPECT_EQ(Query("SELECT * FROM t_displaced"), "1|old");
+}
+
+TEST_F(TargetChanges, AReloadWithoutAKeyFillsTheNewColumnAndDoublesNothing) {
+  Sync(kIdAndV, "", kEveryRow, Rows({1, 2, 2, 3}));
+  Sync(kIdAndV + " n:integer", "", kEveryRow,
+       Record("t", "'id':2,'v':'a','n':7") + Record("t", "'id':4,'v':'a','n':9") +
+           Record("t", "'id':2,'v':'a','n':8") + Record("t", "'id':1,'v':'a','n':6"));
+  EXPECT_EQ(Query("SELECT id, n FROM t"), "1|6 2|7 2|8 3|NULL 4|9");
+}
+
+TEST_F(TargetChanges, IndexesAndForeignKeysFollowTheSource) {
+  const auto shape = [&] {
+    return Query("SELECT name, \"unique\" FROM pragma_index_list('t') ORDER BY 1") + "; " +
+           Query("SELECT \"from\", \"table\", \"to\" FROM pragma_foreign_key_list('t')");
+  };
+  Sync(kIdAndV, "'id'",
+       "'indexes':[{'name':'by_v','columns':['v']}],"
+       "'foreign_keys':[{'columns':['v'],'stream':'shop-p','references':['code']}]",
+       Rows({1, 2}));
+  EXPECT_EQ(shape(), "t.by_v|0; v|shop_p|code");
+  EXPECT_EQ(Query("SELECT stat FROM sqlite_stat1 WHERE tbl = 't'"), "2 2");
+  Execute("CREATE INDEX mine ON t (v)");
+  const std::string other = "'indexes':[{'name':'both','columns':['v','id']}]";
+  Sync(kIdAndV, "'id'", other, "");
+  EXPECT_EQ(shape(), "mine|0 t.both|0; ");
+  Configure("'indexes':false");
+  Sync(kIdAndV, "'id'", other, "");
+  EXPECT_EQ(shape(), "mine|0; ");
+  EXPECT_EQ(Query("SELECT id FROM t ORDER BY 1"), "1 2");
+}
+
+class TargetTakeover : public TargetTest {
+ protected:
+  void MakeTheirs(const std::string& columns, const std::string& key, const std::string& rows) {
+    Execute("CREATE TABLE t (" + columns + ", __loaded_at TIMESTAMP, PRIMARY KEY (" + key +
+            ")); INSERT INTO t SELECT *, 'then' FROM (VALUES " + rows + ")");
+  }
+};
+
+TEST_F(TargetTakeover, KeepsTheirNamesAndFlattening) {
+  Execute(
+      "CREATE TABLE shop_order_items (order_id BIGINT NOT NULL, http_server VARCHAR, user__id "
+      "BIGINT,"
+      "gr_e VARCHAR, ship_to__zip_code VARCHAR, ship_to__geo__lat FLOAT, cbaltorcd VARCHAR,"
+      "__loaded_at TIMESTAMP, PRIMARY KEY (order_id));"
+      "INSERT INTO shop_order_items (order_id, __loaded_at) VALUES (1, 'then'), (2, 'then')");
+  const std::string lengthy = "customer_billing_address_line_two_override_reason_code_description";
+  file_ = folder_ / "copy.sqlite";
+  Load(Schema("shop-OrderItems",
+              "orderID:integer HTTPServer:string user_ID:integer größe:string " + lengthy +
+                  ":string shipTo:{'type':'object','properties':{'zipCode':{'type':'string'},"
+                  "'geo':{'type':'object','properties':{'lat':{'type':'number'}}}}}",
+              "'orderID'") +
+       Record("shop-OrderItems", "'orderID':1,'HTTPServer':'h','user_ID':3,'größe':'M','" +
+                                     lengthy +
+                                     "':'c','shipTo':{'zipCode':'01067','geo':{'lat':51.05}}"));
+  file_ = folder_ / "copy.db";
+  EXPECT_THAT(
+      Query("SELECT * FROM shop_order_items"),
+      ::testing::MatchesRegex(
+          R"(1\|h\|3\|M\|01067\|51.05\|c\|[-0-9]{10} [:0-9]{8}\.[0-9]{6} 2(\|NULL){6}\|then)"));
+}
+
+TEST_F(TargetTakeover, KeysKeepTheirSpelling) {
+  const std::string fields =
+      "d:{'type':'string','format':'date'} s:{'type':'string','format':'date-time'} "
+      "h:{'type':'string','contentEncoding':'base16'} y:integer v:string";
+  for (const char* spelling :
+       {"'2024-03-05T00:00:00+00:00', '2024-03-05T10:00:00+00:00', '0AFF'",
+        "'2024-03-05T00:00:00.000000Z', '2024-03-05T10:00:00.000000Z', '0AFF'",
+        "'2024-03-05', '2024-03-05T10:00:00', '0aff'"}) {
+    file_ = folder_ / (std::to_string(checkpoint_) + ".db");
+    MakeTheirs("d VARCHAR, s VARCHAR, h VARCHAR, y VARCHAR, v VARCHAR", "d, h, s, y",
+               std::string("(") + spelling + ", '2024', 'old')");
+    const std::string key = "'2024-03-05','2024-03-05T10:00:00+00:00','0AFF',2024";
+    EXPECT_THAT(
+        Sync(fields, "'d','s','h','y'", "",
+             Record(
+                 "t",
+                 "'d':'2024-03-05','s':'2024-03-05T10:00:00+00:00','h':'0AFF','y':2024,'v':'new'") +
+                 Listed("'values':[" + key + "],'last':true")),
+        Succeeds());
+    EXPECT_EQ(Query("SELECT v FROM t"), "new") << spelling;
+  }
+}
+
+TEST_F(TargetTakeover, LosesNoRowUnlessToldTo) {
+  MakeTheirs("id BIGINT NOT NULL, v VARCHAR", "id", "(1, 'a'), (2, 'a')");
+  Sync(kIdAndV, "'id'", kWholeTable, Rows({1}));
+  EXPECT_EQ(Query("SELECT id, __loaded_at, _sdc_deleted_at NOTNULL FROM t"), "1|then|0 2|then|1");
+  Configure("'hard_delete':true");
+  Sync(kIdAndV, "'id'", "", Listed("'runs':[1,1],'last':true"));
+  EXPECT_EQ(Query("SELECT id FROM t"), "1");
+}
+
+}  // namespace
+}  // namespace singer::test
