@@ -14,9 +14,6 @@
 namespace target {
 namespace {
 
-// The pages that one statement or savepoint changes stay in memory up to this many bytes.
-constexpr int kStatementJournalBytes = 4 << 20;
-
 [[noreturn]] void ThrowSqlite(int code, std::string_view problem, std::string_view path) {
   singer::ThrowIfStopRequested();
   if (path.empty()) path = "a temporary file";
@@ -182,7 +179,6 @@ int Database::WaitWhileBusy(void* self, int attempts) {
 void ConfigureSqlite() {
   sqlite3_config(SQLITE_CONFIG_MULTITHREAD);
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-  sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, kStatementJournalBytes);
 }
 
 void ThrowLocked(std::string_view path) {
