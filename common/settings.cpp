@@ -71,11 +71,6 @@ class Normalizer {
 
   void RejectUnknown(const Json& properties, const std::string& name, const Json& value,
                      const std::string& path) const {
-    const Json& advice = Member(Member(root_, "x-refused"), Fold(name));
-    if (path.empty() && !advice.is_null()) {
-      if (IsUnused(value)) return;
-      throw SettingsError(fmt::format("The setting {} is not supported. {}", name, TextOf(advice)));
-    }
     // Meltano passes its own extras with a leading underscore.
     if (path.empty() && (name.starts_with('_') || name.starts_with('$') ||
                          Lists(Member(root_, "x-ignored"), Fold(name)))) {
@@ -84,6 +79,13 @@ class Normalizer {
     std::vector<std::string> names;
     for (const auto& property : properties.items()) names.push_back(property.key());
     const std::string suggestion = DidYouMean(name, names);
+    for (const auto& [pattern, advice] : Member(root_, "x-refused").items()) {
+      const bool meant =
+          pattern == Fold(name) || (suggestion.empty() && MatchesGlob(pattern, Fold(name)));
+      if (!meant || !path.empty()) continue;
+      if (IsUnused(value)) return;
+      throw SettingsError(fmt::format("The setting {} is not supported. {}", name, TextOf(advice)));
+    }
     if (!suggestion.empty()) {
       throw SettingsError(fmt::format("There is no setting {}{}.{}", path, name, suggestion));
     }
@@ -163,7 +165,7 @@ class Normalizer {
     if (!ParseDuration(text)) text += Trim(text) == "0" ? "s" : TextOf(Member(declared, "x-unit"));
     const std::optional<Duration> duration = ParseDuration(text);
     if (!duration || *duration < Duration::zero()) {
-      Reject(path, R"(a duration with a unit, such as "30 s", "5 min" or "1 day")");
+      Reject(path, R"(a duration in s, min, h, day or week, such as "5 min" or "30 days")");
     }
     return text;
   }

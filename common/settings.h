@@ -13,7 +13,7 @@
 //   "x-inherits": true     on an object of objects (`tables`): each may hold the top-level settings
 //                          that are marked "x-each"
 // and the root may list other programs' settings as "x-ignored": [names] and
-// "x-refused": {name: what to do instead}.
+// "x-refused": {glob: what to do instead}.
 namespace singer {
 
 // Merges config files in order, then environment variables that begin with `prefix`, then `flags`.

@@ -36,8 +36,9 @@ std::optional<Bound> ParseBound(const TableSettings& settings, std::string_view 
   if (!value || (IsDated(kind) && !is_time)) {
     throw SettingsError(fmt::format(
         "{} \"{}\" is not a value of the replication key. {}", name, written,
-        IsDated(kind) ? R"(Write the year first, as in "2024-03-05 10:20:30", or write "-1 day".)"
-                      : "Write it as the key's values are written."));
+        IsDated(kind)
+            ? R"(Write the year first, as in "2024-03-05 10:20:30", or write "-30 days". The units are s, min, h, day and week.)"
+            : "Write it as the key's values are written."));
   }
   return Bound{*value, std::nullopt};
 }

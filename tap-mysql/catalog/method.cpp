@@ -142,8 +142,8 @@ std::vector<std::string> AdviceFor(const Plan& plan) {
          singer::MatchesGlob("*changed*", name))) {
       advice.push_back(fmt::format(
           R"({0}.{1} looks like a replication key; if every change moves it, set "tables": )"
-          R"({{"{0}": {{"replication_key": "{1}", "detect_deletes": true}}}})",
-          table.name, column.name));
+          R"({{"{2}": {{"replication_key": "{1}", "detect_deletes": true}}}})",
+          table.name, column.name, plan.id));
     }
   }
   return advice;

@@ -45,7 +45,9 @@ std::vector<std::string> Patterns::Unmatched(const std::vector<std::string>& nam
     for (const std::string& pattern : *patterns) {
       if (MatchesAny(pattern, names)) continue;
       sentences.push_back(fmt::format("\"{}\" matches no {}.{}", pattern, what,
-                                      singer::DidYouMean(pattern, names)));
+                                      pattern.find(',') == std::string::npos
+                                          ? singer::DidYouMean(pattern, names)
+                                          : " Give each name by itself."));
     }
   }
   return sentences;

@@ -52,7 +52,7 @@ void ChooseFields(const Candidate& candidate, const Patterns& patterns, Plan& pl
     Field field{&column};
     field.is_key = std::ranges::count(plan.key, &column) > 0;
     const bool needed = field.is_key || std::ranges::count(plan.replication_key, &column) > 0;
-    if (!needed && !(patterns.Admit({column.name, singer::Lower(column.name)}) &&
+    if (!needed && !(patterns.Admit({singer::Lower(column.name)}) &&
                      (entry == nullptr || CatalogSelects(*entry, column)))) {
       continue;
     }
@@ -79,28 +79,55 @@ Plan PlanTable(Connection& connection, const Request& request, const Candidate& 
                   plan.table->database));
   ChooseMethod(settings, plan);
   ApplyControls(settings, plan);
-  ChooseFields(candidate, Patterns(settings.List("columns")), plan);
+  // As in MySQL, letter case does not count in a column's name.
+  std::vector<std::string> patterns = settings.ColumnPatterns();
+  for (std::string& pattern : patterns) pattern = singer::Lower(pattern);
+  ChooseFields(candidate, Patterns(patterns), plan);
   return plan;
 }
 
-// A pattern that serves many tables needs to match in only one of them.
+// A pattern that serves many tables must match in one table of the source, which a run of only some
+// tables cannot tell. It then settles for refusing what looks like a slip.
 void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Request& request,
                          std::vector<Problem>& problems) {
+  const bool narrowed = request.settings.contains("select") || request.catalog;
   for (const std::string setting : {"columns", "replication_key"}) {
-    std::map<std::pair<std::string, std::vector<std::string>>, std::vector<std::string>> in_reach;
+    std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_in_reach;
     for (const Candidate& candidate : candidates) {
       const TableSettings settings = SettingsFor(candidate, request);
-      const bool own = settings.IsOwn(setting);
-      if (!settings.Has(setting) || (own && setting != "columns")) continue;
-      auto& names = in_reach[{own ? " of " + candidate.id : "", settings.List(setting)}];
-      for (const Column& column : candidate.table->columns) {
-        names.insert(names.end(), {column.name, singer::Lower(column.name)});
+      const bool is_key = setting == "replication_key";
+      const std::vector<std::string> own =
+          settings.IsOwn(setting) ? settings.List(setting) : std::vector<std::string>();
+      for (const std::string& pattern :
+           is_key ? settings.List(setting) : settings.ColumnPatterns()) {
+        const bool is_own = std::ranges::count(own, pattern) > 0;
+        if (is_own && is_key) continue;  // That fails its own table alone.
+        auto& names = names_in_reach[{is_own ? " of " + candidate.id : "", singer::Lower(pattern)}];
+        for (const Column& column : candidate.table->columns)
+          names.push_back(singer::Lower(column.name));
       }
     }
-    for (const auto& [written, names] : in_reach) {
-      for (const std::string& sentence : Patterns(written.second).Unmatched(names, "column")) {
-        problems.push_back({"", fmt::format("In {}{}, {}", setting, written.first, sentence)});
+    for (const auto& [written, names] : names_in_reach) {
+      const auto& [owner, pattern] = written;
+      const bool harmless = pattern.starts_with('!') || setting == "replication_key";
+      if (owner.empty() && narrowed && harmless &&
+          singer::DidYouMean(pattern.substr(pattern[0] == '!' ? 1 : 0), names).empty())
+        continue;
+      for (const std::string& sentence : Patterns({pattern}).Unmatched(names, "column")) {
+        problems.push_back({"", fmt::format("In {}{}, {}", setting, owner, sentence)});
       }
+    }
+  }
+}
+
+void WarnOfUnusedBounds(const Request& request, const std::vector<Plan>& plans) {
+  for (const auto& [name, bound] :
+       {std::pair("start_date", &Plan::start), {"end_date", &Plan::end}}) {
+    if (request.settings.contains(name) && !plans.empty() &&
+        std::ranges::none_of(
+            plans, [member = bound](const Plan& plan) { return (plan.*member).has_value(); })) {
+      singer::LogWarning(
+          "{} limits no table, since none has a replication_key that it fits. See --plan.", name);
     }
   }
 }
@@ -129,16 +156,19 @@ Plans MakePlans(Connection& connection, const Request& request) {
       SelectTables(connection, request, Purpose::kSync, made.problems);
   DescribeCandidates(connection, candidates);
   CheckColumnPatterns(candidates, request, made.problems);
+  std::set<std::string> refusals;
   for (const Candidate& candidate : candidates) {
     try {
       made.plans.push_back(PlanTable(connection, request, candidate));
     } catch (const TableError& error) {
       made.problems.push_back({candidate.id, error.what()});
     } catch (const singer::SettingsError& error) {
+      if (!refusals.insert(error.what()).second) continue;
       made.problems.push_back({"", fmt::format("{}: {}", candidate.id, error.what())});
     }
   }
   for (Plan& plan : made.plans) LinkReferences(plan, made.plans);
+  WarnOfUnusedBounds(request, made.plans);
   return made;
 }
 

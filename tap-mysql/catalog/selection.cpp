@@ -97,8 +97,13 @@ void CheckPatterns(const std::vector<Candidate>& known, const Request& request,
     for (const CatalogEntry& entry : *request.catalog) names.push_back(entry.id);
   }
   std::vector<std::string> entries;
-  for (const auto& entry : Member(request.settings, "tables").items())
+  for (const auto& entry : Member(request.settings, "tables").items()) {
     entries.push_back(entry.key());
+    if (entry.key().starts_with('!')) {
+      problems.push_back(
+          {"", fmt::format("In tables, \"{}\" cannot exclude. Use select for that.", entry.key())});
+    }
+  }
   for (const auto& [setting, patterns] :
        {std::pair("select", TextsOf(Member(request.settings, "select"))), {"tables", entries}}) {
     for (const std::string& sentence : Patterns(patterns).Unmatched(names, "table")) {

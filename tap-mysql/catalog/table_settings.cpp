@@ -26,6 +26,10 @@ TableSettings::TableSettings(const Json& settings, const Json& from_catalog,
 }
 
 void TableSettings::Apply(const Json& settings, Layer layer) {
+  for (std::string& pattern : List("columns")) {
+    if (settings.contains("columns") && pattern.starts_with('!'))
+      exclusions_.push_back(std::move(pattern));
+  }
   for (const auto& [name, value] : settings.items()) values_[name] = {&value, layer};
 }
 
@@ -44,6 +48,12 @@ std::string TableSettings::Text(std::string_view name) const {
 
 std::vector<std::string> TableSettings::List(std::string_view name) const {
   return Has(name) ? TextsOf(*values_.find(name)->second.first) : std::vector<std::string>();
+}
+
+std::vector<std::string> TableSettings::ColumnPatterns() const {
+  std::vector<std::string> patterns = List("columns");
+  patterns.insert(patterns.end(), exclusions_.begin(), exclusions_.end());
+  return patterns;
 }
 
 std::vector<std::string> TextsOf(const Json& list) {

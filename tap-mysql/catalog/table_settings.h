@@ -28,10 +28,14 @@ class TableSettings {
   [[nodiscard]] std::string Text(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> List(std::string_view name) const;
 
+  // `columns`, with the exclusions of the weaker layers too, so that none is lifted by accident.
+  [[nodiscard]] std::vector<std::string> ColumnPatterns() const;
+
  private:
   void Apply(const singer::Json& settings, Layer layer);
 
   std::map<std::string, std::pair<const singer::Json*, Layer>, std::less<>> values_;
+  std::vector<std::string> exclusions_;
 };
 
 [[nodiscard]] std::vector<std::string> TextsOf(const singer::Json& list);
