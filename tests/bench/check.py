@@ -15,7 +15,8 @@ from columns import Column, columns
 from datasets import Dataset
 from server import Server
 
-SAMPLE_ROWS = 200
+SAMPLE_VALUES = 30_000
+MOST_SAMPLE_ROWS = 2000
 EPOCH_2024 = 1_704_067_200
 # What is summed for a family of columns, in MySQL and in SQLite.
 SUMS = {
@@ -52,7 +53,7 @@ def expect(server: Server, dataset: Dataset, version: int | None) -> Expected:
         use + "".join(f"SELECT COUNT(*), {terms} FROM {t};" for t in dataset.tables)
     )
     values = ", ".join(f"HEX(CONCAT({name}))" for name, _ in shape)
-    every = max(1, int(sums[0][0]) // SAMPLE_ROWS)
+    every = max(1, int(sums[0][0]) // min(MOST_SAMPLE_ROWS, SAMPLE_VALUES // len(shape)))
     sample = server.query(
         f"{use} SELECT {values} FROM {dataset.tables[0]} WHERE CRC32(id) % {every} = 0"
     )

@@ -6,7 +6,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -58,7 +58,8 @@ class Running:
         self._names = [Path(command[0]).name for command in pipeline]
         self._processes: list[subprocess.Popen[bytes]] = []
         environment = ENVIRONMENT | {"HOME": str(folder), "TMPDIR": str(folder)}
-        with open(folder / "stdout", "wb") as output, open(folder / "stderr", "wb") as errors:
+        with ExitStack() as files:
+            output = files.enter_context(open(folder / "stdout", "wb"))
             for index, command in enumerate(pipeline):
                 before = self._processes[-1].stdout if self._processes else None
                 # A child of this interpreter would report the interpreter's memory as its own.
@@ -68,7 +69,7 @@ class Running:
                         timed if meter is Meter.ALL else command,
                         stdin=before or subprocess.DEVNULL,
                         stdout=output if index == len(pipeline) - 1 else subprocess.PIPE,
-                        stderr=errors,
+                        stderr=files.enter_context(open(folder / f"stderr-{index}", "wb")),
                         cwd=folder,
                         env=environment,
                         process_group=0,
@@ -93,9 +94,14 @@ class Running:
         return cpu
 
     def last_words(self) -> str:
-        text = (self._folder / "stderr").read_text(errors="replace").strip()
-        text = text or (self._folder / "stdout").read_text(errors="replace").strip()
-        return text.rpartition("\n")[2].strip()[:200]
+        """The last line of each program that has not succeeded."""
+        texts = [
+            (self._folder / f"stderr-{index}").read_text(errors="replace").strip()
+            for index, process in enumerate(self._processes)
+            if process.returncode != 0
+        ]
+        lines = [text.rpartition("\n")[2].strip()[:200] for text in texts if text]
+        return " ".join(lines) or "no message"
 
     def require_success(self) -> None:
         if any(process.returncode for process in self._processes):

@@ -19,6 +19,8 @@ from trial import Bench
 from workloads import OURS, PEERS, Workload, workloads
 
 ENVIRONMENTS = {"stock": [], "python": ["pipelinewise-tap-mysql", "meltano-target-sqlite"]}
+# What these measure does not depend on the server.
+MARIADB_ONLY = ["target", "meltano"]
 DEFAULT_PEERS = {"mariadb": PEERS, "mysql": ["stock", "duckdb"]}
 
 
@@ -51,10 +53,11 @@ def _chosen(arguments: argparse.Namespace, server_name: str) -> list[Workload]:
         return any(fnmatch.fnmatch(workload.name, pattern) for pattern in patterns)
 
     peers = [OURS, *(DEFAULT_PEERS[server_name] if arguments.peers is None else arguments.peers)]
+    skipped = arguments.skip + ([] if server_name == "mariadb" else MARIADB_ONLY)
     return [
         replace(workload, entries=[entry for entry in workload.entries if entry.peer in peers])
         for workload in workloads(arguments.rows)
-        if matches(workload, arguments.workloads) and not matches(workload, arguments.skip)
+        if matches(workload, arguments.workloads) and not matches(workload, skipped)
     ]
 
 

@@ -42,7 +42,7 @@ class Workload:
     # Whether the work grows with the data. If not, the time on a share is not scaled up.
     grows: bool = True
     # A peer that takes more seconds than this runs only once.
-    repeat_below: float = 2
+    repeat_below: float = 1
 
 
 US = Entry(OURS, "ours", ours.pair())
@@ -84,7 +84,7 @@ def _first_loads(rows: int) -> list[Workload]:
     title = "First load of `orders` with its index"
     return [
         replace(orders, repeat_below=6),
-        Workload("indexed", title, orders.dataset, [US, *LOADERS], copy=Copy.INDEXED),
+        Workload("indexed", title, orders.dataset, [US, *FASTEST], copy=Copy.INDEXED),
         load("events", "`events`"),
         load("devices", "`devices`"),
         load("documents", "`documents`"),
@@ -93,9 +93,8 @@ def _first_loads(rows: int) -> list[Workload]:
 
 
 def _later_runs(rows: int) -> list[Workload]:
-    def update(name: str, title: str, edits: int) -> Workload:
-        entries = [US, KEYED, STOCK, DUCKDB, replace(INGESTR, share=1), SLING_BY_ROW, DLT]
-        entries.append(replace(PYTHON, share=100))
+    def update(name: str, title: str, edits: int, *more: Entry) -> Workload:
+        entries = [US, KEYED, STOCK, DUCKDB, INGESTR, *more]
         edited = Dataset("edited", rows)
         return Workload(name, title, edited, entries, Action.UPDATE, Copy.KEPT_BY_KEY, edits)
 
@@ -106,11 +105,12 @@ def _later_runs(rows: int) -> list[Workload]:
 
     # The peers' quickest full refresh is a new file.
     reloading = [replace(entry, action=Action.LOAD) for entry in FASTEST]
+    slow = [SLING_BY_ROW, DLT, PYTHON]
     refresh = update("refresh", "Full refresh after 1% changed", 1)
     return [
-        update("changed-1", "Run after 1% changed", 1),
+        update("changed-1", "Run after 1% changed", 1, *slow),
         update("changed-30", "Run after 30% changed", 30),
-        replace(update("unchanged", "Run after no change", 0), grows=False),
+        replace(update("unchanged", "Run after no change", 0, *slow), grows=False),
         replace(refresh, entries=[US, *reloading], action=Action.REFRESH),
         checks("orders"),
         checks("devices"),
@@ -128,13 +128,18 @@ def _later_runs(rows: int) -> list[Workload]:
 def _many_tables(rows: int) -> list[Workload]:
     count = max(100, rows // 500)
 
-    loaders = [replace(entry, share=100) for entry in (STOCK, INGESTR, SLING)]
-    loaders += [DUCKDB, DLT, replace(PYTHON, share=20)]
+    loaders = [replace(STOCK, share=100), DUCKDB, replace(INGESTR, share=100)]
+    slow = [
+        MYSQL2SQLITE,
+        replace(SLING, share=100),
+        replace(DLT, share=50),
+        replace(PYTHON, share=50),
+    ]
     many = Workload(
         "tables",
         f"First load of {count:,} small tables",
         Dataset("tables", count),
-        [US, *loaders, MYSQL2SQLITE],
+        [US, *loaders, *slow],
     )
     return [
         many,
