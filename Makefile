@@ -54,7 +54,7 @@ test-matrix: test-programs
 # See docs/testing.md for the other SOAK_ variables.
 soak: test-programs
 	SOAK_COMMITS=$${SOAK_COMMITS:-100000} SOAK_KILLS=$${SOAK_KILLS:-1000} \
-		SOAK_SECONDS=$${SOAK_SECONDS:-1800} build/tests/bin/soak_tests
+		SOAK_SECONDS=$${SOAK_SECONDS:-1800} build/tests/bin/soak_tests --gtest_filter="Soak.*/$${SOAK_METHOD:-*}"
 
 # For example PYTEST_FLAGS='-k meltano'.
 PYTEST = "$$(python3 tests/interop/environments.py pytest)/pytest" tests/interop $(PYTEST_FLAGS)

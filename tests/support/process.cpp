@@ -169,7 +169,8 @@ bool Process::Running() const {
 std::size_t Process::PeakMemory() const {
   constexpr std::string_view kField = "VmHWM:";
   const std::string status = ReadFile("/proc/" + std::to_string(id_) + "/status", "status");
-  return std::stoul(status.substr(status.find(kField) + kField.size())) * 1024;
+  const std::size_t at = status.find(kField);
+  return at == std::string::npos ? 0 : std::stoul(status.substr(at + kField.size())) * 1024;
 }
 
 Outcome Process::Wait() {

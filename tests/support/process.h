@@ -60,7 +60,7 @@ class Process {
 
   void Signal(int signal) const;
   [[nodiscard]] bool Running() const;
-  // The most resident memory so far, in bytes. REQUIRES: Running().
+  // The most resident memory so far, in bytes, or 0 once it has ended. REQUIRES: no Wait yet.
   [[nodiscard]] std::size_t PeakMemory() const;
 
   // Waits for the end, with stdin left as it is. A crash or a sanitizer's report fails the test.

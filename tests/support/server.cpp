@@ -45,16 +45,14 @@ Server::Server(std::vector<std::string> options)
   Start();
 }
 
-Server::Server(Running running)
-    : path_(std::move(running.path)), port_(Trim(ReadFile(path_ + "/port", "server's port"))) {}
-
 Server::~Server() {
   if (own_folder_) Control("kill", path_);
 }
 
 Server& Server::Shared() {
   static const std::string path = EnvironmentOr("TEST_SERVER", "");
-  static Server server = path.empty() ? Server() : Server(Running{path});
+  static Server server =
+      path.empty() ? Server() : Server(path, std::string(Trim(ReadFile(path + "/port", "port"))));
   return server;
 }
 

@@ -38,10 +38,8 @@ class Server {
   void Start();
 
  private:
-  struct Running {
-    std::string path;
-  };
-  explicit Server(Running running);
+  // One that is already running.
+  Server(std::string path, std::string port) : path_(std::move(path)), port_(std::move(port)) {}
 
   std::optional<TempFolder> own_folder_;
   std::string path_;
