@@ -83,9 +83,10 @@ def _leave_the_network() -> None:
 
 def _measure(arguments: argparse.Namespace, name: str, records: dict[str, Record]) -> None:
     folder = arguments.folder.resolve()
-    shutil.rmtree(folder / "scratch", ignore_errors=True)
     with server.running(name, folder / name) as source:
-        bench = Bench(source, folder / "scratch", arguments.repeats, arguments.time_limit)
+        scratch = source.folder / "scratch"
+        shutil.rmtree(scratch, ignore_errors=True)
+        bench = Bench(source, scratch, arguments.repeats, arguments.time_limit)
         for workload in _chosen(arguments, name):
             print(f"{time.strftime('%T')} {name} {workload.name}", file=sys.stderr)
             side_by_side.prepare(bench, workload)
