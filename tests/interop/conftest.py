@@ -18,6 +18,8 @@ def own_folder_and_variables(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("TAP_MYSQL_", "TARGET_SQLITE_", "MELTANO_", "AIRFLOW")):
             monkeypatch.delenv(name)
+    # With it, the Python programs would compile all their modules at every start.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     for name, value in NO_TELEMETRY.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("PATH", str(PROGRAMS), prepend=os.pathsep)

@@ -45,6 +45,7 @@ def assert_copied(name, source):
         source.assert_copied(table, prefix + table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TAPS)
 def test_feeds_our_target(name, shop):
     tap = [python_tap(name), *set_up(name, shop, METHODS)]
@@ -107,8 +108,10 @@ def test_values_that_contradict_the_schema_of_pipelinewise(every_type):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({}, "RECORD"),
-        ({"emit_activate_version_messages": True}, "ACTIVATE_VERSION"),
+        pytest.param({}, "RECORD", marks=pytest.mark.slow),
+        pytest.param(
+            {"emit_activate_version_messages": True}, "ACTIVATE_VERSION", marks=pytest.mark.slow
+        ),
         ({"batch_config": {"encoding": {"format": "jsonl", "compression": "gzip"}}}, "BATCH"),
     ],
 )
