@@ -43,6 +43,7 @@ TEST_P(Signalled, TargetHoldsEveryRowThatItsPrintedStateCovers) {
   relay.PassCommit();
   relay.PassRecords(1000);
   relay.target().Signal(GetParam());
+  ASSERT_TRUE(Eventually([&] { return !relay.target().Running(); }));
   const SyncOutcome outcome = relay.Finish();
   ExpectStopped(outcome.target);
   EXPECT_NE(outcome.tap.code, 0) << outcome;
