@@ -39,6 +39,15 @@ void WriteStdout(std::string_view bytes) {
 }
 
 std::string ReadFile(const std::string& path, std::string_view role) {
+  if ((path.find("://") != std::string::npos || path.find('{') != std::string::npos) &&
+      access(path.c_str(), F_OK) != 0) {
+    // Not quoted: a URL or JSON text may hold a password.
+    throw SettingsError(fmt::format("The {} must be given as the path of a file.", role));
+  }
+  if (path == "-" && isatty(STDIN_FILENO) == 1) {
+    throw SettingsError(
+        fmt::format("The {} is to come from stdin, but nothing is piped in.", role));
+  }
   const std::unique_ptr<std::FILE, FileCloser> opened(path == "-" ? nullptr
                                                                   : std::fopen(path.c_str(), "rb"));
   std::FILE* file = path == "-" ? stdin : opened.get();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/errors.h"
+#include "common/text.h"
 
 namespace singer {
 namespace {
@@ -18,6 +19,8 @@ Json ParseJson(std::string_view text, std::string_view origin) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw SettingsError(fmt::format("{} is UTF-16. Save it as UTF-8.", origin));
   }
+  if (Trim(text).empty())
+    throw SettingsError(fmt::format("{} is empty. It must hold JSON.", origin));
   try {
     Json document = Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
     std::vector<std::pair<const Json*, int>> pending = {{&document, 1}};

@@ -1,5 +1,6 @@
 #include "common/log.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <array>
@@ -95,8 +96,15 @@ bool ShowsProgress() {
          log_options.lowest == LogLevel::kInfo;
 }
 
-void ShowProgress(std::string_view text) {
+void ShowProgress(const std::vector<std::string>& parts) {
   if (!ShowsProgress()) return;
+  winsize window{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+  std::string text;
+  for (const std::string& part : parts) {
+    if (!text.empty() && window.ws_col > 0 && text.size() + part.size() + 2 >= window.ws_col) break;
+    text.append(text.empty() ? "" : "  ").append(part);
+  }
   // With wrapping off, the terminal itself cuts the line, whatever the width of its characters.
   WriteStderr(fmt::format("{}\x1b[?7l{}\x1b[?7h\r", kEraseLine, Printable(text)));
 }

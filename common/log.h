@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Everything that either program writes to stderr. Each line is one write that first erases the
 // progress line, so two processes and many threads can share a terminal. Control characters in a
@@ -34,7 +35,7 @@ void LogMetric(std::string_view json);
 // Whether stderr is a terminal that should show progress.
 [[nodiscard]] bool ShowsProgress();
 
-// Replaces the live line, cut to the terminal's width. Empty text erases it.
-void ShowProgress(std::string_view text);
+// Replaces the live line with as many of `parts` as the terminal has room for. None erases it.
+void ShowProgress(const std::vector<std::string>& parts);
 
 }  // namespace singer

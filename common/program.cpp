@@ -35,6 +35,13 @@ void AddSharedFlags(std::vector<Flag>& flags) {
         "See --help.");
   }
   const std::string typed = argument.substr(0, argument.find_first_of("= :"));
+  const std::string name =
+      ReplaceAll(typed.substr(std::min<std::size_t>(2, typed.size())), "-", "_");
+  if (Json::parse(program.settings_schema)["properties"].contains(name)) {
+    throw SettingsError(
+        fmt::format("{} is a setting, not a flag. Put it in a config file, or in {}{}.", name,
+                    EnvironmentPrefix(program.name), Upper(name)));
+  }
   std::vector<std::string> names;
   for (const Flag& flag : program.flags) names.push_back("--" + flag.name);
   throw SettingsError(
@@ -55,6 +62,12 @@ Arguments::Values ParseFlags(const Program& program, int argc, char** argv) {
     if (!result.unmatched().empty()) RejectArgument(program, result.unmatched().front());
     Arguments::Values values;
     for (const cxxopts::KeyValue& given : result.arguments()) {
+      const Flag& flag = *std::ranges::find(program.flags, given.key(), &Flag::name);
+      if (flag.value.empty() != given.value().empty()) {
+        throw SettingsError(
+            fmt::format("--{} {}.", flag.name,
+                        flag.value.empty() ? "takes no value" : "is given an empty value"));
+      }
       values[given.key()].push_back(given.value());
     }
     return values;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "common/errors.h"
 #include "common/io.h"
@@ -191,6 +192,24 @@ class Normalizer {
   const Json& root_;
 };
 
+Json ReadConfig(const std::string& path) {
+  const std::string text = ReadFile(path, "config");
+  const std::string origin = "The config file " + path;
+  if (!ParseJson(text, origin).is_object())
+    throw SettingsError(origin + " must hold a JSON object.");
+  // The parser would keep the last of two members with one name, and so lose settings.
+  std::vector<std::set<std::string>> names;
+  const auto check = [&](int /*depth*/, Json::parse_event_t event, const Json& name) {
+    if (event == Json::parse_event_t::object_start) names.emplace_back();
+    if (event == Json::parse_event_t::object_end) names.pop_back();
+    if (event == Json::parse_event_t::key && !names.back().insert(TextOf(name)).second) {
+      throw SettingsError(fmt::format("{} has \"{}\" twice. Join the two.", origin, TextOf(name)));
+    }
+    return true;
+  };
+  return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+}
+
 // Meltano has put the variables into its config file already, and exports objects in a flat form.
 Json FromEnvironment(const Json& schema, std::string_view prefix, const Json& from_files) {
   Json given = Json::object();
@@ -216,13 +235,10 @@ Json LoadSettings(const Json& schema, const std::vector<std::string>& files,
 
   for (const std::string& file : files) {
     if (file == "ENV") continue;  // The environment is always read.
-    const Json given = ParseJson(ReadFile(file, "config"), "The config file " + file);
-    if (!given.is_object()) {
-      throw SettingsError(fmt::format("The config file {} must hold a JSON object.", file));
-    }
-    settings.update(normalizer.Object(schema, given, ""));
+    settings.update(normalizer.Object(schema, ReadConfig(file), ""), /*merge_objects=*/true);
   }
-  settings.update(normalizer.Object(schema, FromEnvironment(schema, prefix, settings), ""));
+  settings.update(normalizer.Object(schema, FromEnvironment(schema, prefix, settings), ""),
+                  /*merge_objects=*/true);
   settings.update(normalizer.Object(schema, flags, ""));
   for (const auto& [name, setting] : schema["properties"].items()) {
     if (setting.contains("default") && !settings.contains(name))

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.h"
 #include "tap-mysql/catalog/key_value.h"
 #include "tap-mysql/catalog/method.h"
@@ -22,17 +24,23 @@ std::optional<Bound> ParseBound(const TableSettings& settings, std::string_view 
                                 ColumnKind kind) {
   if (!settings.Has(name)) return std::nullopt;
   const std::string written = settings.Text(name);
+  // A DATE stands for its midnight, which lies before an end later in that day.
+  const singer::Duration rounding = kind == ColumnKind::kDate && name == "end_date"
+                                        ? std::chrono::days(1) - singer::Duration(1)
+                                        : singer::Duration();
   const auto relative = singer::ParseDuration(singer::Lower(written) == "now" ? "0s" : written);
   if (relative && IsDated(kind)) {
     if (*relative > singer::Duration::zero() && !singer::Trim(written).starts_with('+')) {
       throw SettingsError(
           fmt::format(R"({0} needs a sign: "-{1}" is before the run's start.)", name, written));
     }
-    return Bound{"", relative};
+    return Bound{"", *relative + rounding};
   }
-  const bool is_time = relative || singer::ParseTime(written);
+  const auto time = singer::ParseTime(written);
+  const bool is_time = relative || time;
   if (is_time && !IsDated(kind) && settings.LayerOf(name) != Layer::kTable) return std::nullopt;
-  const KeyValue value = ParseKeyValue(kind, written);
+  const KeyValue value =
+      ParseKeyValue(kind, time && IsDated(kind) ? singer::FormatTime(*time + rounding) : written);
   if (!value || (IsDated(kind) && !is_time)) {
     throw SettingsError(fmt::format(
         "{} \"{}\" is not a value of the replication key. {}", name, written,
@@ -56,10 +64,14 @@ void ApplyBookmark(const TableSettings& settings, Plan& plan) {
   const std::string boundary = settings.Text("boundary");
   if (bookmark == "none") plan.bookmark = BookmarkMode::kNone;
   if (bookmark == "run_start") {
-    if (plan.KeyKind() == ColumnKind::kDateTime || plan.KeyKind() == ColumnKind::kTimestamp) {
+    // DATETIME and TIMESTAMP run on different clocks.
+    const bool one_clock = std::ranges::all_of(
+        plan.replication_key, [&](const Column* each) { return each->kind == plan.KeyKind(); });
+    if (one_clock && IsDated(plan.KeyKind()) && plan.KeyKind() != ColumnKind::kDate) {
       plan.bookmark = BookmarkMode::kRunStart;
     } else {
-      PassOver(settings, "bookmark", "run_start needs a DATETIME or TIMESTAMP replication key");
+      PassOver(settings, "bookmark",
+               "run_start needs a replication key that is all DATETIME or all TIMESTAMP");
     }
   }
   if (boundary == "changed") plan.boundary = Boundary::kChanged;
@@ -75,6 +87,7 @@ void ApplyBookmark(const TableSettings& settings, Plan& plan) {
     if (!settings.Has("start_date") && !settings.Has("end_date")) {
       throw SettingsError(R"(bookmark none needs a window, such as start_date "-1 day".)");
     }
+    if (!plan.start && !plan.end) plan.bookmark = BookmarkMode::kMaxKey;  // They fit other tables.
   }
 }
 
@@ -106,6 +119,11 @@ void ApplyControls(const TableSettings& settings, Plan& plan) {
   plan.lookback = singer::ParseDuration(settings.Text("lookback"));
   if (settings.Has("detect_deletes"))
     plan.detect_deletes = settings.Text("detect_deletes") == "true";
+  if (plan.detect_deletes && settings.Text("hints") == "false") {
+    if (settings.Has("detect_deletes"))
+      throw SettingsError("detect_deletes needs hints. Turn them on.");
+    plan.detect_deletes = false;
+  }
   if (plan.detect_deletes && plan.key.empty()) {
     PassOver(settings, "detect_deletes",
              "needs a primary key. Set key_properties, or use FULL_TABLE");

@@ -26,13 +26,14 @@ std::uint64_t CountIn(const std::string& text) {
   return static_cast<std::uint64_t>(singer::ParseInteger(text).value_or(0));
 }
 
-// MariaDB opens fewer files for = than for IN.
+// MariaDB opens fewer files for = than for IN. The empty name keeps it from making an = of names
+// that differ only in case or accents, which would find just one of them.
 std::string IsOneOf(std::string_view column, const std::set<std::string>& names) {
   std::vector<std::string> quoted;
   quoted.reserve(names.size());
   for (const std::string& name : names) quoted.push_back(QuoteText(name));
   return names.size() == 1 ? fmt::format("{} = {}", column, quoted[0])
-                           : fmt::format("{} IN ({})", column, singer::Join(quoted, ", "));
+                           : fmt::format("{} IN ({}, '')", column, singer::Join(quoted, ", "));
 }
 
 ColumnKind KindOf(const Column& column) {
@@ -71,6 +72,8 @@ Column ColumnFrom(const TextRow& row) {
   column.data_type = singer::Lower(row[3]);
   column.column_type = row[4];
   column.charset = row[5];
+  column.expression = row[10];
+  column.collation = row[11];
   column.kind = KindOf(column);
   column.fraction_digits = static_cast<int>(CountIn(row[6]));
   column.nullable = row[7] == "YES";
@@ -81,7 +84,8 @@ Column ColumnFrom(const TextRow& row) {
       Contains(extra, "on update") &&
       (fallback.empty() || fallback == "null" || Contains(fallback, "0000-") ||
        Contains(fallback, "current_timestamp") || Contains(fallback, "now("));
-  column.changes_unwritten = Contains(extra, "virtual") && DependsOnClockOrChance(row[10]);
+  column.changes_unwritten =
+      Contains(extra, "virtual") && DependsOnClockOrChance(column.expression);
   return column;
 }
 
@@ -202,15 +206,17 @@ std::vector<Table> ListTables(Connection& connection, const std::vector<std::str
 void DescribeTables(Connection& connection, const std::vector<Table*>& tables) {
   if (tables.empty()) return;
   Describer describer(connection, tables);
-  describer.Each("TABLES", "TABLE_SCHEMA", "TABLE_ROWS, DATA_LENGTH, 0",
+  describer.Each("TABLES", "TABLE_SCHEMA", "TABLE_ROWS, DATA_LENGTH, ENGINE, 0",
                  [](Table& table, const TextRow& row) {
                    table.estimated_rows = CountIn(row[2]);
                    table.estimated_bytes = CountIn(row[3]);
+                   table.has_snapshots = table.is_view || row[4] == "InnoDB" || row[4] == "ROCKSDB";
                  });
   describer.Each(
       "COLUMNS", "TABLE_SCHEMA",
       "COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, DATETIME_PRECISION, "
-      "IS_NULLABLE, EXTRA, COLUMN_DEFAULT, GENERATION_EXPRESSION, ORDINAL_POSITION",
+      "IS_NULLABLE, EXTRA, COLUMN_DEFAULT, GENERATION_EXPRESSION, COLLATION_NAME, "
+      "ORDINAL_POSITION",
       [](Table& table, const TextRow& row) { table.columns.push_back(ColumnFrom(row)); });
   DescribeIndexes(describer);
   DescribeForeignKeys(describer);

@@ -129,10 +129,10 @@ std::vector<std::string> AdviceFor(const Plan& plan) {
   std::vector<std::string> advice;
   for (const Column* column : plan.replication_key) {
     if (table.is_view || table.IsIndexed(*column)) continue;
-    advice.push_back(fmt::format(
-        "{}.{} has no index, so each run scans the table: CREATE INDEX {} ON {}.{} ({});",
-        table.name, column->name, QuoteName("by_" + column->name), QuoteName(table.database),
-        QuoteName(table.name), QuoteName(column->name)));
+    advice.push_back(
+        fmt::format("{}.{} has no index, so each run scans the table: CREATE INDEX {} ON {} ({});",
+                    table.name, column->name, QuoteName("by_" + column->name), plan.QuotedTable(),
+                    QuoteName(column->name)));
   }
   if (plan.method != Method::kFullTable || plan.key.empty()) return advice;
   for (const Column& column : table.columns) {

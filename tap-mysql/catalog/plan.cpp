@@ -6,8 +6,16 @@
 #include <algorithm>
 
 #include "common/text.h"
+#include "tap-mysql/mysql/quote.h"
 
 namespace tap {
+
+std::string Plan::QuotedTable() const {
+  return QuoteName(table->database) + "." + QuoteName(table->name);
+}
+
+// The newline ends a comment.
+std::string Plan::Filter() const { return where.empty() ? "" : "(" + where + "\n)"; }
 
 std::size_t Plan::IndexOf(const Column* column) const {
   return static_cast<std::size_t>(std::ranges::find(fields, column, &Field::column) -
@@ -24,18 +32,23 @@ ColumnKind Plan::KeyKind() const {
 // States hold this hash, so a change to what goes into it makes every user reload every table.
 std::string Plan::Fingerprint() const {
   const std::string separator(1, '\0');
-  std::vector<std::string> parts = {source,
-                                    table->database,
-                                    table->name,
-                                    stream,
-                                    std::string(NameOf(method)),
-                                    singer::Join(NamesOf(key), separator),
-                                    singer::Join(NamesOf(replication_key), separator),
-                                    where,
-                                    start ? start->value : ""};
+  std::vector<std::string> parts = {
+      source,
+      server,
+      table->database,
+      table->name,
+      stream,
+      std::string(NameOf(method)),
+      singer::Join(NamesOf(key), separator),
+      singer::Join(NamesOf(replication_key), separator),
+      where,
+      start ? start->value : "",
+      start && start->from_run_start ? std::to_string(start->from_run_start->count()) : ""};
   for (const Field& field : fields) {
-    parts.push_back(fmt::format("{} {} {} {}", field.column->name, field.column->column_type,
-                                field.column->charset, static_cast<int>(field.spelling)));
+    const Column& column = *field.column;
+    parts.push_back(fmt::format("{} {} {} {} {} {}", column.name, column.column_type,
+                                column.collation, column.nullable, column.expression,
+                                static_cast<int>(field.spelling)));
   }
   const std::string text = singer::Join(parts, "\n");
   return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));

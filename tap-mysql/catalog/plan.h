@@ -40,6 +40,7 @@ struct Plan {
   std::string id;      // The bookmark's name.
   std::string stream;  // The name in messages.
   std::string source;
+  std::string server;  // Its identity, where `source` says no more than "localhost".
 
   Method method = Method::kFullTable;
   std::string reason;
@@ -56,6 +57,10 @@ struct Plan {
   std::optional<singer::Duration> lookback;
   std::optional<singer::Duration> every;
   bool detect_deletes = false;
+
+  // The table and `where`, as SQL. The filter is empty if there is none.
+  [[nodiscard]] std::string QuotedTable() const;
+  [[nodiscard]] std::string Filter() const;
 
   // The position of a key column in `fields`, and so in a row.
   [[nodiscard]] std::size_t IndexOf(const Column* column) const;

@@ -9,6 +9,7 @@
 #include "tap-mysql/catalog/discovery.h"
 #include "tap-mysql/catalog/method.h"
 #include "tap-mysql/catalog/patterns.h"
+#include "tap-mysql/mysql/server_error.h"
 
 namespace tap {
 namespace {
@@ -64,6 +65,19 @@ void ChooseFields(const Candidate& candidate, const Patterns& patterns, Plan& pl
   if (plan.fields.empty()) throw TableError("no column is selected. Select one, or not the table.");
 }
 
+void CheckWhere(Connection& connection, const Plan& plan) {
+  if (plan.where.empty()) return;
+  try {
+    connection.Query(
+        fmt::format("SELECT 1 FROM {} WHERE {} LIMIT 0", plan.QuotedTable(), plan.Filter()));
+  } catch (const ServerError& error) {
+    if (error.code() == singer::ExitCode::kRetry) throw;
+    throw TableError(fmt::format(
+        "the server refuses the setting where: {}. Give a condition alone, as in \"id > 3\".",
+        error.what()));
+  }
+}
+
 Plan PlanTable(Connection& connection, const Request& request, const Candidate& candidate) {
   if (candidate.table->columns.empty()) throw TableError(std::string(kNoColumns));
   ReadForeignKeyRules(connection, *candidate.table);
@@ -77,8 +91,11 @@ Plan PlanTable(Connection& connection, const Request& request, const Candidate& 
       "source_name",
       fmt::format("{}/{}", endpoint.IsLocal() ? "localhost" : singer::Lower(endpoint.host),
                   plan.table->database));
+  if (endpoint.IsLocal() && !request.settings.contains("source_name"))
+    plan.server = connection.identity();
   ChooseMethod(settings, plan);
   ApplyControls(settings, plan);
+  CheckWhere(connection, plan);
   // As in MySQL, letter case does not count in a column's name.
   std::vector<std::string> patterns = settings.ColumnPatterns();
   for (std::string& pattern : patterns) pattern = singer::Lower(pattern);

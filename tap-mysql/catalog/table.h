@@ -15,6 +15,8 @@ struct Column {
   std::string data_type;    // "int"
   std::string column_type;  // "int(10) unsigned"
   std::string charset;      // Empty unless the column holds characters.
+  std::string collation;
+  std::string expression;  // Of a generated column.
   ColumnKind kind = ColumnKind::kText;
   int fraction_digits = 0;  // Of a time.
   bool nullable = true;
@@ -48,6 +50,7 @@ struct Table {
   std::string name;
   bool is_view = false;
   bool system_versioned = false;
+  bool has_snapshots = true;  // MyISAM, Aria and MEMORY have none.
   std::uint64_t estimated_rows = 0;
   std::uint64_t estimated_bytes = 0;
   std::vector<Column> columns;

@@ -67,7 +67,7 @@ std::string SchemaMessage(const Plan& plan, const Coverage& coverage, Hints hint
     properties["_sdc_deleted_at"] = {{"type", Json::array({"null", "string"})},
                                      {"format", "date-time"}};
   }
-  Json hint = {{"id", plan.id}, {"source", plan.source}};
+  Json hint = {{"id", plan.id}, {"source", plan.source}, {"plan", plan.Fingerprint()}};
   AddSourceShape(plan, hint);
   AddCoverage(plan, coverage, hint);
   const std::string bookmarks =

@@ -51,11 +51,13 @@ void Connection::ReadClock() {
   const std::vector<std::string> facts =
       Query(
           "SELECT UTC_TIMESTAMP(6), TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), "
-          "CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone)), @@global.read_only")
+          "CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone)), @@global.read_only, "
+          "CONCAT(@@hostname, ':', @@datadir)")
           .at(0);
   server_time_read_at_ = steady_clock::now();
   server_time_ = singer::ParseTime(facts.at(0)).value();
   zone_offset_ = std::chrono::seconds(singer::ParseInteger(facts.at(1)).value_or(0));
+  identity_ = facts.at(3);
   is_read_only_ = singer::ParseBoolean(facts.at(2)).value_or(true);
 }
 

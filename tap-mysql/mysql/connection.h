@@ -37,6 +37,8 @@ class Connection {
   // How far the server's own time zone is ahead of UTC.
   [[nodiscard]] singer::Duration zone_offset() const { return zone_offset_; }
   [[nodiscard]] singer::Duration round_trip() const { return round_trip_; }
+  // Tells apart servers that are reached at one address.
+  [[nodiscard]] const std::string& identity() const { return identity_; }
   [[nodiscard]] bool is_mariadb() const { return is_mariadb_; }
   [[nodiscard]] bool is_read_only() const { return is_read_only_; }
 
@@ -47,6 +49,7 @@ class Connection {
   void ReadClock();
 
   std::unique_ptr<Handle> handle_;
+  std::string identity_;
   bool is_mariadb_ = false;
   bool is_read_only_ = false;
   singer::Time server_time_;

@@ -76,8 +76,9 @@ std::string_view ConnectAdvice(unsigned number) {
              "account requires TLS.";
     case kTlsError:
     case kSecureTransportRequired:
-      return "Set ssl_ca to the authority that signed the server's certificate, or set ssl_mode: "
-             "verify_ca skips the host name, required skips all checks, disabled uses no TLS.";
+      return "If the server has no TLS, set ssl_mode to disabled. Otherwise set ssl_ca to the "
+             "authority that signed its certificate, or ssl_mode to verify_ca (any host name) or "
+             "required (no checks).";
     default:
       return "Check host and port, and that the server is running.";
   }

@@ -17,28 +17,28 @@ std::string Counted(std::uint64_t count, std::string_view noun) {
 
 }  // namespace
 
-Progress::~Progress() { singer::ShowProgress(""); }
+Progress::~Progress() { singer::ShowProgress({}); }
 
 void Progress::Advance(const std::string& stream, std::uint64_t added, std::uint64_t table_rows,
                        std::uint64_t expected) {
   const std::lock_guard lock(mutex_);
-  rows_ += added;
   const Clock::time_point now = Clock::now();
+  if (rows_ == 0) first_row_at_ = now;
+  rows_ += added;
   if (!singer::ShowsProgress() || now - shown_at_ < kRedrawInterval) return;
   shown_at_ = now;
-  const std::chrono::duration<double> elapsed = now - started_at_;
-  const double rate = static_cast<double>(rows_) / elapsed.count();
-  std::string line = fmt::format("[{}/{}] {}  {}", std::min(tables_ended_ + 1, tables_), tables_,
-                                 stream, WithCommas(table_rows));
-  const bool predictable = expected > table_rows && rows_ > 0;
-  if (predictable) line += " of about " + WithCommas(expected);
-  line += fmt::format(" rows  {} rows/s", WithCommas(static_cast<std::uint64_t>(rate)));
-  if (predictable) {
-    const std::chrono::duration<double> left(static_cast<double>(expected - table_rows) / rate);
-    line +=
-        fmt::format("  {} left", singer::FormatDuration(std::chrono::ceil<singer::Duration>(left)));
+  std::vector<std::string> parts = {stream, Counted(table_rows, "row")};
+  if (now - first_row_at_ >= kRedrawInterval / 2) {
+    using Seconds = std::chrono::duration<double>;
+    const double rate = static_cast<double>(rows_) / Seconds(now - first_row_at_).count();
+    if (expected > table_rows) {
+      const Seconds left(static_cast<double>(expected - table_rows) / rate);
+      parts.push_back(singer::FormatDuration(std::chrono::ceil<singer::Duration>(left)) + " left");
+    }
+    parts.push_back(WithCommas(static_cast<std::uint64_t>(rate)) + " rows/s");
   }
-  singer::ShowProgress(line);
+  parts.push_back(fmt::format("table {} of {}", std::min(tables_ended_ + 1, tables_), tables_));
+  singer::ShowProgress(parts);
 }
 
 void Progress::EndTable() {
@@ -46,11 +46,19 @@ void Progress::EndTable() {
   ++tables_ended_;
 }
 
+void Progress::SkipTable() {
+  const std::lock_guard lock(mutex_);
+  ++tables_skipped_;
+  --tables_;
+}
+
 std::string Progress::Summary() const {
   const std::lock_guard lock(mutex_);
   const auto elapsed = std::chrono::ceil<singer::Duration>(Clock::now() - started_at_);
-  return fmt::format("Read {} from {} in {}.", Counted(rows_, "row"),
-                     Counted(tables_ended_, "table"), singer::FormatDuration(elapsed));
+  return fmt::format(
+      "Read {} from {} in {}.{}", Counted(rows_, "row"), Counted(tables_ended_, "table"),
+      singer::FormatDuration(elapsed),
+      tables_skipped_ == 0 ? "" : fmt::format(" {} not due.", Counted(tables_skipped_, "table")));
 }
 
 }  // namespace tap

@@ -20,6 +20,7 @@ class Progress {
   void Advance(const std::string& stream, std::uint64_t added, std::uint64_t table_rows,
                std::uint64_t expected);
   void EndTable();
+  void SkipTable();
 
   // "Read 1,204 rows from 3 tables in 45 ms."
   [[nodiscard]] std::string Summary() const;
@@ -30,9 +31,11 @@ class Progress {
   mutable std::mutex mutex_;
   std::size_t tables_;
   std::size_t tables_ended_ = 0;
+  std::size_t tables_skipped_ = 0;
   std::uint64_t rows_ = 0;
   Clock::time_point started_at_ = Clock::now();
-  Clock::time_point shown_at_ = started_at_;
+  Clock::time_point first_row_at_;
+  Clock::time_point shown_at_;
 };
 
 }  // namespace tap

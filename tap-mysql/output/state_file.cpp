@@ -1,5 +1,7 @@
 #include "tap-mysql/output/state_file.h"
 
+#include <unistd.h>
+
 #include "common/errors.h"
 #include "common/io.h"
 #include "common/json.h"
@@ -37,6 +39,10 @@ std::string_view LastState(std::string_view text) {
 }  // namespace
 
 Json ReadState(const std::string& path) {
+  if (path != "-" && path.find('{') == std::string::npos && access(path.c_str(), F_OK) != 0) {
+    throw singer::SettingsError(
+        fmt::format("The state file {} does not exist. For a first run, create it empty.", path));
+  }
   const std::string whole = singer::ReadFile(path, "state");
   const std::string_view text =
       singer::Trim(std::string_view(whole).substr(whole.starts_with("\xEF\xBB\xBF") ? 3 : 0));

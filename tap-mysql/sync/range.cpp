@@ -61,7 +61,10 @@ KeyValue ResolveBound(const std::optional<Bound>& bound, const Run& run, const P
   const ColumnKind kind = plan.KeyKind();
   const singer::Duration zone =
       kind == ColumnKind::kTimestamp ? singer::Duration() : connection.zone_offset();
-  return KeyAt(kind, run.started_at + zone + *bound->from_run_start);
+  const singer::Time time = run.started_at + zone + *bound->from_run_start;
+  // Whole-second keys of the bound's own second stay inside a window that reaches back.
+  const bool past = *bound->from_run_start < singer::Duration::zero();
+  return KeyAt(kind, past ? std::chrono::floor<std::chrono::seconds>(time) : time);
 }
 
 }  // namespace tap

@@ -143,6 +143,7 @@ class Surveyor {
 }  // namespace
 
 Survey SurveyTable(const Run& run, const Plan& plan, Connection& connection) {
+  run.progress.Advance(plan.stream, 0, 0, 0);
   const singer::Json written = run.BookmarkOf(plan.id);
   std::optional<Bookmark> saved = ParseBookmark(written, plan);
   if (saved && !saved->resume_after.empty() && !TableSql(plan).IsPageable()) saved.reset();

@@ -59,23 +59,21 @@ Condition AnyOf(const std::vector<Condition>& conditions) {
   return parts.empty() ? kNoRow : "(" + singer::Join(parts, " OR ") + ")";
 }
 
-// The newline ends a comment in `where`.
 TableSql::TableSql(const Plan& plan, const Condition& scope)
-    : plan_(plan), scope_(AllOf({plan.where.empty() ? "" : "(" + plan.where + "\n)", scope})) {}
+    : plan_(plan), scope_(AllOf({plan.Filter(), scope})) {}
 
 std::string TableSql::Select(std::string_view what, const Condition& condition) const {
   const Condition all = AllOf({scope_, condition});
-  return fmt::format("SELECT {} FROM {}.{}{}{}", what, QuoteName(plan_.table->database),
-                     QuoteName(plan_.table->name), all.empty() ? "" : " WHERE ", all);
+  return fmt::format("SELECT {} FROM {}{}{}", what, plan_.QuotedTable(),
+                     all.empty() ? "" : " WHERE ", all);
 }
 
 // Left to choose, the server may sort the rows, which fails on large ones.
 std::string TableSql::SelectInOrder(std::string_view what, const Condition& condition) const {
   if (!IsPageable()) return Select(what, condition);
   const Condition all = AllOf({scope_, condition});
-  return fmt::format("SELECT {} FROM {}.{} FORCE INDEX (PRIMARY){}{} ORDER BY {}", what,
-                     QuoteName(plan_.table->database), QuoteName(plan_.table->name),
-                     all.empty() ? "" : " WHERE ", all, QuotedList(plan_.key));
+  return fmt::format("SELECT {} FROM {} FORCE INDEX (PRIMARY){}{} ORDER BY {}", what,
+                     plan_.QuotedTable(), all.empty() ? "" : " WHERE ", all, QuotedList(plan_.key));
 }
 
 // Adding zero drops the padding of ZEROFILL.
