@@ -1,9 +1,11 @@
 #include "target-sqlite/settings.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "common/errors.h"
 #include "common/json.h"
+#include "common/log.h"
 #include "common/text.h"
 
 namespace target {
@@ -29,13 +31,30 @@ StreamSettings Settings::For(const std::string& stream) const {
   StreamSettings settings;
   Override(settings, *given);
   const singer::Json& streams = singer::Member(*given, "streams");
-  for (const auto& [pattern, entry] : streams.items()) {
-    if (singer::MatchesGlob(pattern, stream)) Override(settings, entry);
+  std::vector<std::string> patterns;
+  for (const auto& entry : streams.items()) {
+    if (singer::MatchesGlob(entry.key(), stream)) patterns.push_back(entry.key());
   }
+  std::ranges::stable_sort(patterns, {}, &std::string::size);
+  for (const std::string& pattern : patterns) Override(settings, streams[pattern]);
   if (streams.contains(stream)) Override(settings, streams[stream]);
   const singer::Json& table = singer::Member(singer::Member(*given, "table_names"), stream);
   if (!table.is_null()) settings.table = singer::TextOf(table);
   return settings;
+}
+
+void Settings::WarnOfUnusedEntries(const std::vector<std::string>& streams) const {
+  for (const std::string setting : {"streams", "table_names"}) {
+    for (const auto& entry : singer::Member(*given, setting).items()) {
+      const auto applies = [&](const std::string& stream) {
+        return setting == "streams" ? singer::MatchesGlob(entry.key(), stream)
+                                    : entry.key() == stream;
+      };
+      if (std::ranges::any_of(streams, applies)) continue;
+      singer::LogWarning("The entry \"{}\" of {} matches no stream, so it has no effect.{}",
+                         entry.key(), setting, singer::DidYouMean(entry.key(), streams));
+    }
+  }
 }
 
 Settings ReadSettings(singer::Json given) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "common/json_fwd.h"
 #include "common/time.h"
@@ -31,8 +32,11 @@ struct Settings {
   singer::Time started;  // Of this run.
   std::shared_ptr<const singer::Json> given;
 
-  // An entry of `streams` with the stream's own name beats a glob, which beats the top level.
+  // In `streams` the stream's own name beats a long glob, which beats a short one.
   [[nodiscard]] StreamSettings For(const std::string& stream) const;
+
+  // `streams` are all that the file has ever been sent.
+  void WarnOfUnusedEntries(const std::vector<std::string>& streams) const;
 };
 
 // REQUIRES: `given` comes from LoadSettings. Throws SettingsError.

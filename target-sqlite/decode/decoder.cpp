@@ -78,7 +78,12 @@ class Decoder {
       throw singer::Error("The text is UTF-16. Save it as UTF-8");
     }
     if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-    return singer::Trim(line);
+    line = singer::Trim(line);
+    if (!line.empty() && line[0] != '{') {
+      throw singer::Error(
+          "This is not a valid JSON message. Only those may be on the tap's stdout");
+    }
+    return line;
   }
 
   ondemand::document Parse(std::string_view line) {

@@ -66,6 +66,7 @@ enum class RunStatus { kOpen, kComplete, kFailed };
 struct RunHints {
   RunStatus run = RunStatus::kOpen;
   bool hold = false;
+  bool rollback = false;
   bool retry = false;
   std::string error;
   std::vector<ReadReport> reads;

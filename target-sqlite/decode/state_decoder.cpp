@@ -38,6 +38,7 @@ RunHints ParseRunHints(const singer::Json& given) {
   if (singer::Member(given, "run") == "complete") hints.run = RunStatus::kComplete;
   if (singer::Member(given, "run") == "failed") hints.run = RunStatus::kFailed;
   hints.hold = singer::Member(given, "hold") == true;
+  hints.rollback = singer::Member(given, "rollback") == true;
   hints.retry = singer::Member(given, "retry") == true;
   hints.error = singer::TextOf(singer::Member(given, "error"));
   for (const singer::Json& read : singer::Member(given, "reads")) {

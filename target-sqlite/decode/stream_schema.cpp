@@ -80,6 +80,7 @@ ReadHints ParseReadHints(const Json& given) {
   ReadHints hints;
   hints.id = TextOf(Member(given, "id"));
   hints.source = TextOf(Member(given, "source"));
+  hints.plan = TextOf(Member(given, "plan"));
   for (const Json& index : Member(given, "indexes")) {
     hints.indexes.push_back({TextOf(Member(index, "name")), Strings(Member(index, "columns"))});
   }

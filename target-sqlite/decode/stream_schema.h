@@ -51,6 +51,7 @@ enum class Coverage { kUnknown, kRange, kAll };
 struct ReadHints {
   std::string id;
   std::string source;
+  std::string plan;
   std::vector<IndexHint> indexes;
   std::vector<ForeignKeyHint> foreign_keys;
   std::optional<std::int64_t> continues_from;

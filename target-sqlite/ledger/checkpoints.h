@@ -15,6 +15,7 @@ struct Progress {
   std::optional<std::int64_t> load = {};
   std::optional<std::int64_t> settled = {};  // The last checkpoint that had no load.
   bool lacks_keys = false;
+  std::string plan = {};
 
   // Whether the table holds all that was sent up to that checkpoint.
   [[nodiscard]] bool Reaches(std::int64_t wanted, std::optional<std::int64_t> wanted_load) const {

@@ -79,6 +79,7 @@ void History::Close(const std::string& outcome, const std::optional<std::string>
 void History::LogSummary() const {
   std::int64_t changed = 0;
   std::int64_t unchanged = 0;
+  std::int64_t skipped = 0;
   Counts rest;
   Cursor rows = db_.Cached(
                        "SELECT table_name, inserted, updated, unchanged, deleted, outcome "
@@ -87,7 +88,7 @@ void History::LogSummary() const {
   while (rows.Next()) {
     const Counts counts = {0, rows.Integer(1), rows.Integer(2), rows.Integer(3), rows.Integer(4)};
     if (counts.inserted + counts.updated + counts.deleted == 0) {
-      unchanged += rows.Text(5) == "failed" ? 0 : 1;
+      if (rows.Text(5) != "failed") ++(rows.Text(5) == "skipped" ? skipped : unchanged);
     } else if (++changed <= kTablesInSummary) {
       singer::LogInfo("{}: {}", rows.Text(0), DescribeChanges(counts));
     } else {
@@ -98,9 +99,10 @@ void History::LogSummary() const {
   if (changed > kTablesInSummary) {
     singer::LogInfo("{} more: {}", Tables(changed - kTablesInSummary), DescribeChanges(rest));
   }
-  singer::LogInfo("{} changed and {} unchanged, in {}.", Tables(changed),
+  singer::LogInfo("{} changed and {} unchanged, in {}.{}", Tables(changed),
                   singer::WithCommas(static_cast<std::uint64_t>(unchanged)),
-                  singer::FormatDuration(singer::Now() - started_));
+                  singer::FormatDuration(singer::Now() - started_),
+                  skipped == 0 ? "" : " Not yet due: " + Tables(skipped) + ".");
 }
 
 }  // namespace target

@@ -18,7 +18,7 @@ CREATE TABLE IF NOT EXISTS _singer_tables (
   UNIQUE (stream, name));
 CREATE TABLE IF NOT EXISTS _singer_checkpoints (
   state_id TEXT, read_id TEXT, table_name TEXT COLLATE NOCASE, checkpoint INTEGER, load INTEGER,
-  settled INTEGER, lacks_keys INTEGER NOT NULL DEFAULT 0,
+  settled INTEGER, lacks_keys INTEGER NOT NULL, plan TEXT NOT NULL,
   PRIMARY KEY (state_id, read_id, table_name)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS _singer_runs (
   run INTEGER PRIMARY KEY, state_id TEXT NOT NULL, started_at TEXT NOT NULL, seconds REAL,

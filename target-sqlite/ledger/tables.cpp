@@ -56,6 +56,14 @@ std::vector<TableEntry> AllTables(Database& db) {
   return entries;
 }
 
+std::vector<std::string> AllStreams(Database& db) {
+  std::vector<std::string> streams;
+  for (Cursor rows = db.Cached("SELECT stream FROM _singer_tables").Query(); rows.Next();) {
+    streams.push_back(rows.Text(0));
+  }
+  return streams;
+}
+
 void SaveTable(Database& db, const TableEntry& entry) {
   nlohmann::json columns = {{"renamed", entry.renamed},
                             {"source_types", entry.source_types},
@@ -71,7 +79,11 @@ void SaveTable(Database& db, const TableEntry& entry) {
 }
 
 void ForgetTable(Database& db, const std::string& name) {
-  if (db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name}) == 0) return;
+  if (db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name}) > 0)
+    ForgetCheckpoints(db, name);
+}
+
+void ForgetCheckpoints(Database& db, const std::string& name) {
   db.Cached("DELETE FROM _singer_checkpoints WHERE table_name = ?").Run({name});
 }
 

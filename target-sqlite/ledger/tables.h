@@ -46,11 +46,15 @@ struct TableEntry {
 [[nodiscard]] std::optional<TableEntry> FindTableOf(Database& db, const std::string& stream);
 
 [[nodiscard]] std::vector<TableEntry> AllTables(Database& db);
+[[nodiscard]] std::vector<std::string> AllStreams(Database& db);
 
 void SaveTable(Database& db, const TableEntry& entry);
 
 // Forgets the table's entry and checkpoints.
 void ForgetTable(Database& db, const std::string& name);
+
+// Under every state id, so that no read can continue from what the table held.
+void ForgetCheckpoints(Database& db, const std::string& name);
 
 // Notes that the table is current as of now. Without `highest_key`, the last one stays.
 void MarkSynced(Database& db, const std::string& name,

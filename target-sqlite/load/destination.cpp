@@ -19,6 +19,7 @@ PRAGMA secure_delete = OFF;
 PRAGMA foreign_keys = OFF;
 PRAGMA legacy_alter_table = ON;
 PRAGMA analysis_limit = 1000;
+PRAGMA threads = 2;
 )";
 
 }  // namespace

@@ -15,31 +15,45 @@ bool Prunes(const ReadHints& hints, const StreamSettings& settings) {
          (hints.prune && settings.load_method == LoadMethod::kUpsert);
 }
 
+// By default a source is named "host/database", and under one state id its host may change.
+bool IsAnotherSource(const TableEntry& entry, const std::string& source,
+                     const std::string& state_id) {
+  if (entry.source.empty() || entry.source == source) return false;
+  const std::size_t before = entry.source.rfind('/');
+  const std::size_t now = source.rfind('/');
+  return entry.state_id != state_id || (before != std::string::npos && now != std::string::npos &&
+                                        entry.source.substr(before) != source.substr(now));
+}
+
+bool FollowsOn(const Progress& progress, const ReadHints& hints) {
+  return progress.Reaches(*hints.continues_from, hints.load) &&
+         (progress.plan == hints.plan || progress.plan.empty() || hints.plan.empty());
+}
+
 TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema) {
   const ReadHints& hints = *schema.hints;
   const Settings& settings = destination.settings();
   TableChoice choice = destination.directory().Choose(schema.stream);
   TableEntry& entry = choice.entry;
-  if (!entry.source.empty() && entry.source != hints.source &&
-      entry.state_id != settings.state_id) {
+  if (IsAnotherSource(entry, hints.source, settings.state_id)) {
     throw singer::Error(fmt::format(
         "The table \"{}\" is a copy of {} (state id \"{}\"), and this stream comes from {}. Give "
         "it another table in table_names, or the same source_name if both are one source.",
         entry.name, entry.source, entry.state_id, hints.source));
   }
+  if (choice.continued && destination.directory().HasLostColumn(entry))
+    ForgetCheckpoints(destination.db(), entry.name);
   if (!hints.continues_from) return choice;
   if (settings.For(schema.stream).load_method == LoadMethod::kOverwrite) {
     throw singer::SettingsError(
         "The tap sends only what has changed, so load_method overwrite would lose the other rows. "
         "Use upsert, or run the tap with --full-refresh.");
   }
-  if (!choice.continued || !destination.checkpoints()
-                                .Of(hints.id, entry.name)
-                                .Reaches(*hints.continues_from, hints.load)) {
+  if (!choice.continued || !FollowsOn(destination.checkpoints().Of(hints.id, entry.name), hints)) {
     throw singer::Error(fmt::format(
-        "The tap's state is ahead of the table \"{}\" in {}, which was removed, restored from a "
-        "backup, or filled under another state id. Take the state from target-sqlite "
-        "--print-state, or run the tap once with --full-refresh.",
+        "The tap's state is ahead of the table \"{}\" in {}, which was removed, altered, restored "
+        "from a backup, or filled with other settings or under another state id. Take the state "
+        "from target-sqlite --print-state, or run the tap once with --full-refresh.",
         entry.name, settings.database));
   }
   return choice;
@@ -81,7 +95,8 @@ HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
       hints_.covers != Coverage::kUnknown) {
     load_.MatchStoredRows(MayBeSentAgain(*schema, load_.layout()));
   }
-  if (prunes) load_.NoteRows();
+  sets_aside_ = !prunes && hints_.covers == Coverage::kAll && load_.table().keys_in_doubt();
+  if (prunes || sets_aside_) load_.NoteRows();
 }
 
 void HintedRead::Write(const RowBlock& block) {
@@ -101,9 +116,12 @@ void HintedRead::Report(const ReadReport& report) {
   const std::string& table = load_.layout().table;
   Progress progress = destination_.checkpoints().Of(hints_.id, table);
   if (report.checkpoint) {
+    if (progress.plan != hints_.plan && !hints_.continues_from) progress = {table};
+    progress.plan = hints_.plan;
     progress.Advance(*report.checkpoint, report.load);
     if (!hints_.continues_from) progress.lacks_keys = lacking_ > 0;
   }
+  if (done && sets_aside_) load_.SetAsideUnnoted();
   if (done) load_.RemoveUnnoted();
   if (keys_ && keys_->whole()) ApplyKeyList(progress);
   if (done && report.keys_listed && (!got_keys_ || keys_)) {

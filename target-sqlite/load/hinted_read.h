@@ -34,6 +34,7 @@ class HintedRead {
   std::optional<KeyList> keys_;
   std::int64_t lacking_ = 0;
   bool got_keys_ = false;
+  bool sets_aside_ = false;
   bool indexed_ = false;
 };
 

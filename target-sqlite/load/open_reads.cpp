@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/signals.h"
+
 namespace target {
 namespace {
 
@@ -25,6 +27,7 @@ void ForStream(const std::string& stream, Action action) {
 
 void OpenReads::Apply(const SchemaPointer& schema) {
   const std::string& stream = schema->stream;
+  if (schema->hints && refusals_.Has(schema->hints->id)) return;
   if (hinted_.contains(stream)) {
     Begin();
     hinted_.at(stream).load().Record("partial");
@@ -38,26 +41,29 @@ void OpenReads::Apply(const SchemaPointer& schema) {
   }
   Begin();
   touched_.insert(stream);
-  ForStream(stream, [&] {
-    if (schema->hints) {
-      plain_.erase(stream);
+  if (schema->hints) {
+    plain_.erase(stream);
+    return Attempt(schema->hints->id, stream, [&] {
       hinted_.try_emplace(stream, destination_, schema);
       streams_by_id_.emplace(schema->hints->id, stream);
-    } else if (const auto [read, added] = plain_.try_emplace(stream, destination_, schema);
-               !added) {
-      read->second.load().Conform(schema);
-    }
+    });
+  }
+  ForStream(stream, [&] {
+    const auto [read, added] = plain_.try_emplace(stream, destination_, schema);
+    if (!added) read->second.load().Conform(schema);
   });
 }
 
 void OpenReads::Apply(const RowBlock& block) {
   const std::string& stream = block.schema->stream;
+  const std::optional<ReadHints>& hints = block.schema->hints;
+  if (hints && refusals_.Has(hints->id)) return;
   Begin();
   touched_.insert(stream);
   wrote_since_mark_.insert(stream);
   rows_since_mark_.insert(stream);
-  ForStream(stream, [&] {
-    if (!block.schema->hints) return plain_.at(stream).Write(block, resuming_);
+  if (!hints) return ForStream(stream, [&] { plain_.at(stream).Write(block, resuming_); });
+  Attempt(hints->id, stream, [&] {
     if (!hinted_.contains(stream)) {
       throw singer::Error("A record follows the STATE that ended its read, with no new SCHEMA.");
     }
@@ -68,7 +74,7 @@ void OpenReads::Apply(const RowBlock& block) {
 void OpenReads::Apply(const KeyPart& part) {
   Begin();
   for (const std::string& stream : StreamsOf(part.id)) {
-    ForStream(stream, [&] { hinted_.at(stream).AddKeys(part); });
+    Attempt(part.id, stream, [&] { hinted_.at(stream).AddKeys(part); });
   }
 }
 
@@ -81,10 +87,22 @@ void OpenReads::Apply(const Activation& activation) {
 }
 
 void OpenReads::Apply(const State& state) {
+  holding_ = state.hints && state.hints->hold;
+  if (holding_ && !refusals_.empty()) {
+    throw singer::Error(
+        "Nothing was loaded, because the tap's snapshot setting asks for all tables or none.",
+        refusals_.Failure()->code());
+  }
+  if (state.hints && state.hints->rollback) RollBackAll();
   if (state.hints) DropFailedReads(state.hints->reads);
   Begin();
   if (state.hints) {
-    for (const ReadReport& report : state.hints->reads) Report(report);
+    reporting_ = true;
+    for (const ReadReport& report : state.hints->reads) {
+      if (!refusals_.Has(report.id)) Report(report);
+      reported_ = true;
+    }
+    reporting_ = reported_ = false;
   } else if (state.value) {
     resuming_ = state.value->find(kResumePosition) != std::string::npos;
   }
@@ -110,6 +128,48 @@ void OpenReads::Begin() {
   };
   std::ranges::for_each(plain_, tell);
   std::ranges::for_each(hinted_, tell);
+}
+
+void OpenReads::Attempt(const std::string& id, const std::string& stream,
+                        const std::function<void()>& action) {
+  try {
+    ForStream(stream, action);
+  } catch (const StorageError&) {
+    throw;
+  } catch (const singer::Error& error) {
+    singer::ThrowIfStopRequested();
+    if (holding_ || StreamsOf(id).size() > 1 || !Withdraw(stream)) throw;
+    refusals_.Add(id, stream, error);
+    Begin();
+    RecordWithoutRows({.id = id,
+                       .outcome = Outcome::kFailed,
+                       .checkpoint = {},
+                       .load = {},
+                       .key = {},
+                       .error = error.what()});
+    if (hinted_.contains(stream)) Close(stream);
+    destination_.MarkRead();
+  }
+}
+
+// Returns whether the stream's changes since the last STATE are undone, or may stay.
+bool OpenReads::Withdraw(const std::string& stream) {
+  wrote_since_mark_.erase(stream);
+  rows_since_mark_.erase(stream);
+  if (wrote_since_mark_.empty() && !wrote_before_mark_.contains(stream) && !reported_) {
+    destination_.RollBackToRead();
+    return true;
+  }
+  // A read that fails at its report has only upserted rows that the source has.
+  return reporting_ && !hinted_.at(stream).load().layout().key.empty();
+}
+
+void OpenReads::RollBackAll() {
+  hinted_.clear();
+  streams_by_id_.clear();
+  wrote_since_mark_.clear();
+  wrote_before_mark_.clear();
+  destination_.RollBackToState();
 }
 
 std::vector<std::string> OpenReads::StreamsOf(const std::string& id) const {
@@ -150,8 +210,9 @@ void OpenReads::Report(const ReadReport& report) {
   const bool reached = report.outcome == Outcome::kDone || report.outcome == Outcome::kPartial;
   if (!reached) RecordWithoutRows(report);
   for (const std::string& stream : streams) {
+    if (reached) Attempt(report.id, stream, [&] { hinted_.at(stream).Report(report); });
+    if (refusals_.Has(report.id)) return;
     HintedRead& read = hinted_.at(stream);
-    if (reached) ForStream(stream, [&] { read.Report(report); });
     if (read.lacking() > 0) lacking_[read.load().layout().table] = read.lacking();
     if (report.outcome != Outcome::kPartial) Close(stream);
     touched_.erase(stream);

@@ -1,18 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
 
 #include "target-sqlite/load/hinted_read.h"
 #include "target-sqlite/load/plain_read.h"
+#include "target-sqlite/load/refusals.h"
 
 namespace target {
 
 // Takes each message to the read that it concerns, inside a transaction. An Error names the stream.
+// A hinted read that fails is refused by itself, wherever its changes can be told from others'.
 class OpenReads {
  public:
-  explicit OpenReads(Destination& destination) : destination_(destination) {}
+  OpenReads(Destination& destination, Refusals& refusals)
+      : destination_(destination), refusals_(refusals) {}
 
   void Apply(const SchemaPointer& schema);
   void Apply(const RowBlock& block);
@@ -28,6 +32,10 @@ class OpenReads {
 
  private:
   void Begin();
+  void Attempt(const std::string& id, const std::string& stream,
+               const std::function<void()>& action);
+  [[nodiscard]] bool Withdraw(const std::string& stream);
+  void RollBackAll();
   [[nodiscard]] std::vector<std::string> StreamsOf(const std::string& id) const;
   void Close(const std::string& stream);
   void DropFailedReads(const std::vector<ReadReport>& reports);
@@ -35,6 +43,7 @@ class OpenReads {
   void RecordWithoutRows(const ReadReport& report);
 
   Destination& destination_;
+  Refusals& refusals_;
   std::map<std::string, HintedRead> hinted_;  // By stream, like the next.
   std::map<std::string, PlainRead> plain_;
   std::multimap<std::string, std::string> streams_by_id_;  // A mapper may make several of one read.
@@ -47,6 +56,9 @@ class OpenReads {
 
   std::map<std::string, std::int64_t> lacking_;
   bool resuming_ = false;
+  bool holding_ = false;   // The last STATE said so.
+  bool reported_ = false;  // The STATE at hand has changed the file.
+  bool reporting_ = false;
 };
 
 }  // namespace target

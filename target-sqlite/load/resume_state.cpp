@@ -21,7 +21,8 @@ class BookmarkCheck {
     TableDirectory directory(db, settings);
     for (const TableEntry& entry : AllTables(db)) {
       const StreamSettings chosen = settings.For(entry.stream);
-      if (directory.IsIntact(entry) && chosen.load_method != LoadMethod::kOverwrite &&
+      if (directory.IsIntact(entry) && !directory.HasLostColumn(entry) &&
+          chosen.load_method != LoadMethod::kOverwrite &&
           SameName(chosen.table.value_or(entry.name), entry.name)) {
         continuable_.insert(singer::Lower(entry.name));
         continuable_streams_.insert(entry.stream);

@@ -32,7 +32,10 @@ Session::Session(const Settings& settings, const std::string& state_path)
 }
 
 void Session::Apply(const Message& message) {
-  if (!tap_.Observe(message)) return;
+  if (!tap_.Observe(message)) {
+    refusals_.Amend(std::get<State>(message.content).value.value());
+    return;
+  }
   if (!destination_ && tap_.failure()) return;
   Open();
   applied_since_state_ = true;
@@ -47,7 +50,7 @@ void Session::Apply(const Message& message) {
 void Session::ApplyState(const State& state) {
   if (state.hints && state.hints->hold) return destination_->MarkRead();
   destination_->MarkState();
-  if (state.value) state_ = state.value;
+  if (state.value) state_ = refusals_.Amend(*state.value);
   uncommitted_ = true;
   applied_since_state_ = false;
 }
@@ -70,8 +73,9 @@ void Session::Finish() {
   tap_.RequireEnded();
   if (!destination_) throw singer::Error(tap_.failure().value());
   reads_->Finish();
-  const std::optional<singer::Error> failure =
-      tap_.failure() ? tap_.failure() : LackOfKeys(reads_->lacking());
+  std::optional<singer::Error> failure = refusals_.Failure();
+  if (!failure) failure = tap_.failure() ? tap_.failure() : LackOfKeys(reads_->lacking());
+  if (!failure) settings_.WarnOfUnusedEntries(AllStreams(destination_->db()));
   destination_->history().Close(
       failure ? "failed" : "done",
       failure ? std::optional<std::string>(failure->what()) : std::nullopt);
@@ -101,7 +105,7 @@ void Session::Abandon(const std::string& reason) noexcept {
 void Session::Open() {
   if (destination_) return;
   destination_.emplace(settings_);
-  reads_.emplace(*destination_);
+  reads_.emplace(*destination_, refusals_);
 }
 
 void Session::FinishEmpty() {

@@ -40,6 +40,7 @@ class Session {
   const Settings& settings_;
   StateOutput output_;
   TapRun tap_;
+  Refusals refusals_;
   std::optional<Destination> destination_;
   std::optional<OpenReads> reads_;
   std::optional<std::string> state_;  // The newest that is not yet published.

@@ -1,7 +1,8 @@
 #include "target-sqlite/load/table_load.h"
 
-#include "common/text.h"
+#include "common/log.h"
 #include "target-sqlite/schema/indexes.h"
+#include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {
 
@@ -14,6 +15,7 @@ TableLoad::TableLoad(Destination& destination, TableChoice choice, const SchemaP
       remover_(db_, table_, settings_, destination.removed(table_.entry().name), counts_) {
   table_.entry().state_id = destination.settings().state_id;
   table_.Conform(schema, old_rows);
+  if (settings_.load_method == LoadMethod::kOverwrite) ForgetCheckpoints(db_, layout().table);
   FollowLayout();
 }
 
@@ -67,6 +69,25 @@ void TableLoad::RemoveUnnoted() {
   RowSet unnoted = UnseenRows(db_, layout(), *noted_);
   noted_.reset();
   Remove(unnoted);
+}
+
+void TableLoad::SetAsideUnnoted() {
+  if (!noted_) return;
+  RowSet unnoted = UnseenRows(db_, layout(), *noted_);
+  noted_.reset();
+  if (unnoted.Count() == 0) return;
+  const std::string aside = CreateSideTable(db_, layout().table);
+  const std::string rows =
+      fmt::format("FROM {} WHERE t.{} BETWEEN ? AND ?", layout().Stored(), layout().rowid);
+  const Statement copy = db_.Prepare("INSERT INTO " + QuoteName(aside) + " SELECT * " + rows);
+  const Statement remove = db_.Prepare("DELETE " + rows);
+  unnoted.ForEachRun([&](RowSet::Run run) {
+    copy.Run({run.first, run.last});
+    remove.Run({run.first, run.last});
+  });
+  singer::LogWarning(
+      "{}: the key has changed, and {} old rows that match no row of the source are now in {}.",
+      layout().table, unnoted.Count(), aside);
 }
 
 void TableLoad::Remove(RowSet& rows) {

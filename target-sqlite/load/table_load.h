@@ -33,6 +33,9 @@ class TableLoad {
   void NoteRows();
   void ForgetRows() { noted_.reset(); }
   void RemoveUnnoted();
+  // The same, but the rows move to a side table.
+  void SetAsideUnnoted();
+
   void Remove(RowSet& rows);
 
   void OnForeignChange(ForeignChange change);

@@ -83,6 +83,12 @@ bool TableDirectory::IsIntact(const TableEntry& entry) {
   return !unmarked_->contains(singer::Lower(entry.name));
 }
 
+bool TableDirectory::HasLostColumn(const TableEntry& entry) {
+  const TableInfo stored = InspectTable(db_, entry.name);
+  return std::ranges::any_of(
+      entry.source_types, [&](const auto& column) { return stored.Find(column.first) == nullptr; });
+}
+
 std::optional<TableEntry> TableDirectory::Owner(const std::string& name) {
   return HasLedger(db_) ? FindTableNamed(db_, name) : std::nullopt;
 }

@@ -35,6 +35,9 @@ class TableDirectory {
   // False if the table was dropped, or replaced by one of the user's.
   [[nodiscard]] bool IsIntact(const TableEntry& entry);
 
+  // Whether the user has dropped a column that the last read filled.
+  [[nodiscard]] bool HasLostColumn(const TableEntry& entry);
+
  private:
   [[nodiscard]] std::optional<TableEntry> Owner(const std::string& name);
   [[nodiscard]] bool IsMeltanos(const std::string& name);

@@ -57,11 +57,16 @@ bool SyncIndexes(Database& db, const Layout& layout, const std::vector<IndexHint
       db.Execute("DROP INDEX " + QuoteName(name));
     }
   }
+  if (missing.empty()) return false;
+  // SQLite sorts in pieces as large as its cache, and small pieces sort faster.
+  const std::int64_t cache_size = db.Prepare("PRAGMA cache_size").Integer().value();
+  db.Execute("PRAGMA cache_size = -4096");
   for (const auto& [name, columns] : missing) {
     db.Execute(fmt::format("CREATE INDEX IF NOT EXISTS {} ON {} ({})", QuoteName(name),
                            QuoteName(layout.table), QuoteNames(columns)));
   }
-  return !missing.empty();
+  db.Execute(fmt::format("PRAGMA cache_size = {}", cache_size));
+  return true;
 }
 
 bool StatisticsAreStale(Database& db, const std::string& table, std::int64_t rows_changed) {

@@ -56,6 +56,15 @@ Retype PlanRetype(Database& db, const Layout& layout, const Column& column, OldR
           fmt::format("iif({}, {}, {})", undone, cast, name)};
 }
 
+// Within a family a value keeps its spelling, or is respelled with its column.
+std::string_view FamilyOf(std::string_view source_type) {
+  const std::string_view name = source_type.substr(0, source_type.find_first_of("( "));
+  if (name.ends_with("int")) return "int";
+  if (name.ends_with("char") || name.ends_with("text") || name == "enum" || name == "varbinary")
+    return "text";
+  return name.starts_with("date") || name == "timestamp" ? "date" : source_type;
+}
+
 bool SameNames(const std::vector<std::string>& a, const std::vector<std::string>& b) {
   return a.size() == b.size() &&
          std::ranges::all_of(a, [&](const std::string& name) { return HasName(b, name); });
@@ -81,6 +90,17 @@ void NoteMatchColumns(const Layout& layout, const TableInfo& stored, TableEntry&
 }
 
 }  // namespace
+
+bool KeysAreInDoubt(const Layout& layout, const TableInfo& stored, const TableEntry& entry) {
+  if (stored.key.empty()) return false;
+  return std::ranges::any_of(layout.Named(layout.key), [&](const Column& column) {
+    if (stored.Find(column.name) == nullptr)
+      return layout.Named(stored.key).size() < stored.key.size();
+    const auto earlier = entry.source_types.find(column.name);
+    return earlier != entry.source_types.end() &&
+           FamilyOf(earlier->second) != FamilyOf(column.field->source_type);
+  });
+}
 
 bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
                   const std::optional<std::vector<ForeignKey>>& foreign_keys, OldRows old_rows,

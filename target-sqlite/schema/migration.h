@@ -16,4 +16,10 @@ bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
                   const std::optional<std::vector<ForeignKey>>& foreign_keys, OldRows old_rows,
                   TableEntry& entry);
 
+// Whether a row may now come under a key that its stored version cannot be found by, because a
+// column of the key was renamed, or has a type that spells its values in another way.
+// REQUIRES: as for MigrateTable.
+[[nodiscard]] bool KeysAreInDoubt(const Layout& layout, const TableInfo& stored,
+                                  const TableEntry& entry);
+
 }  // namespace target

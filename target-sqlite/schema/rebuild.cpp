@@ -134,11 +134,8 @@ class Rebuilder {
     const std::string rows = fmt::format("FROM {} WHERE {}", QuoteName(table_), condition);
     const std::int64_t count = db_.Prepare("SELECT count(*) " + rows).Integer().value();
     if (count == 0) return;
-    std::string aside = table_ + "_displaced";
-    for (int number = 2; db_.HasTable(aside); ++number) {
-      aside = fmt::format("{}_displaced_{}", table_, number);
-    }
-    db_.Execute(fmt::format("CREATE TABLE {} AS SELECT * {}", QuoteName(aside), rows));
+    const std::string aside = CreateSideTable(db_, table_);
+    db_.Execute(fmt::format("INSERT INTO {} SELECT * {}", QuoteName(aside), rows));
     singer::LogWarning("{}: {} old rows share the new key with a later row, and are now in {}.",
                        table_, count, aside);
   }
@@ -163,6 +160,15 @@ void CreateTable(Database& db, const Layout& layout, const std::vector<ForeignKe
 void AddColumn(Database& db, const std::string& table, const Column& column) {
   db.Execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", QuoteName(table),
                          Definition(column.name, DeclaredType(column.affinity))));
+}
+
+std::string CreateSideTable(Database& db, const std::string& table) {
+  std::string name = table + "_displaced";
+  for (int number = 2; db.HasTable(name); ++number)
+    name = fmt::format("{}_displaced_{}", table, number);
+  db.Execute(fmt::format("CREATE TABLE {} AS SELECT * FROM {} WHERE 0", QuoteName(name),
+                         QuoteName(table)));
+  return name;
 }
 
 void RebuildTable(Database& db, const std::string& table, const Rebuild& changes) {

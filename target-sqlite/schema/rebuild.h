@@ -14,6 +14,9 @@ void CreateTable(Database& db, const Layout& layout, const std::vector<ForeignKe
 
 void AddColumn(Database& db, const std::string& table, const Column& column);
 
+// An empty table with the same columns, for rows that a new key has no place for. Returns its name.
+[[nodiscard]] std::string CreateSideTable(Database& db, const std::string& table);
+
 struct Retype {
   std::string column;
   Affinity affinity = Affinity::kNone;

@@ -28,7 +28,12 @@ bool KeepsAll(const Layout& layout, const Column& column, Rows rows) {
 
 void Table::Conform(SchemaPointer schema, OldRows old_rows) {
   TableInfo stored = InspectTable(db_, entry_.name);
+  const std::map<std::string, std::string> renamed = entry_.renamed;
   layout_ = PlanLayout(*schema, settings_, stored, entry_);
+  for (const auto& [field, name] : entry_.renamed) {
+    if (renamed.contains(field)) continue;
+    singer::LogWarning("{}: the name {} is taken, so that column is {}.", entry_.name, field, name);
+  }
   schema_ = std::move(schema);
   const std::optional<std::vector<ForeignKey>> foreign_keys = WantedForeignKeys();
   if (!saved_) {
@@ -41,6 +46,7 @@ void Table::Conform(SchemaPointer schema, OldRows old_rows) {
     CreateTable(db_, layout_, foreign_keys.value_or(std::vector<ForeignKey>()));
     fresh_ = true;
   } else {
+    keys_in_doubt_ = KeysAreInDoubt(layout_, stored, entry_);
     fresh_ |= MigrateTable(db_, layout_, stored, foreign_keys, old_rows, entry_);
     if (schema_->hints && entry_.origin == Origin::kTarget) RespellDateKeys(db_, layout_);
   }
@@ -48,7 +54,13 @@ void Table::Conform(SchemaPointer schema, OldRows old_rows) {
       layout_.columns, [&](const Column& column) { return stored.Find(column.name) == nullptr; });
   Adopt(fresh_ || added ? InspectTable(db_, entry_.name) : stored);
 
-  entry_.source_types.clear();
+  for (const auto& [name, type] : std::exchange(entry_.source_types, {})) {
+    if (layout_.Find(name) != nullptr || stored.Find(name) == nullptr) continue;
+    singer::LogWarning(
+        "{0}.{1} is no longer sent, and keeps its old values. To remove them: ALTER TABLE {2} DROP "
+        "COLUMN {3}",
+        entry_.name, name, QuoteName(entry_.name), QuoteName(name));
+  }
   for (const Column& column : layout_.columns) {
     if (column.field == nullptr || column.field->source_type.empty()) continue;
     entry_.source_types[column.name] = column.field->source_type;

@@ -33,6 +33,9 @@ class Table {
   // Whether the table was created or rebuilt since the last call, and so has no statistics.
   [[nodiscard]] bool TakeIsFresh() { return std::exchange(fresh_, false); }
 
+  // As KeysAreInDoubt found it when the table last conformed.
+  [[nodiscard]] bool keys_in_doubt() const { return keys_in_doubt_; }
+
   [[nodiscard]] const SchemaPointer& schema() const { return schema_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
@@ -54,6 +57,7 @@ class Table {
   SchemaPointer schema_;
   Layout layout_;
   bool fresh_ = false;
+  bool keys_in_doubt_ = false;
 };
 
 }  // namespace target

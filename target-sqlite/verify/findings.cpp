@@ -10,23 +10,26 @@
 namespace target {
 namespace {
 
+constexpr std::size_t kExtraColumn = 3;
+
 std::string FindingsAsJson(const std::vector<Findings>& tables) {
   singer::Json report = {{"same", std::ranges::all_of(tables, &Findings::Agree)},
                          {"tables", singer::Json::array()}};
   for (const Findings& each : tables) {
-    report["tables"].push_back({{"table", each.table},
-                                {"stream", each.stream},
-                                {"exists", !each.table_missing},
-                                {"rows", each.rows},
-                                {"missing", each.missing.count},
-                                {"extra", each.extra.count},
-                                {"different", each.different.count},
-                                {"newer", each.newer},
-                                {"columns", each.columns},
-                                {"examples",
-                                 {{"missing", each.missing.examples},
-                                  {"extra", each.extra.examples},
-                                  {"different", each.different.examples}}}});
+    report["tables"].push_back(
+        {{"table", each.table},
+         {"stream", each.stream},
+         {"exists", !each.table_missing},
+         {"rows", each.rows},
+         {"missing", each.missing.count},
+         {"extra", each.bounded ? singer::Json() : singer::Json(each.extra.count)},
+         {"different", each.different.count},
+         {"newer", each.newer},
+         {"columns", each.columns},
+         {"examples",
+          {{"missing", each.missing.examples},
+           {"extra", each.extra.examples},
+           {"different", each.different.examples}}}});
   }
   return singer::Dump(report, 2) + "\n";
 }
@@ -42,6 +45,8 @@ std::string Details(const Findings& each) {
                     rows.count > std::ssize(rows.examples) ? "; ..." : ""));
   };
   if (each.table_missing) add("the file has no such table");
+  if (each.bounded)
+    add("extra rows were not looked for, because the tap has start_date or end_date");
   list("missing", each.missing);
   list("extra", each.extra);
   list("different in " + singer::Join({each.columns.begin(), each.columns.end()}, ", "),
@@ -62,10 +67,13 @@ std::string FormatFindings(const std::vector<Findings>& tables, ReportFormat for
          {each.rows, each.missing.count, each.extra.count, each.different.count, each.newer}) {
       rows.back().push_back(singer::WithCommas(static_cast<std::uint64_t>(count)));
     }
+    if (each.bounded) rows.back()[kExtraColumn] = "-";
     details += Details(each);
   }
-  return singer::AlignColumns(rows) + "\n" +
-         (details.empty() ? "The copy matches the source as of its last sync.\n" : details);
+  return singer::AlignColumns(rows) + "\n" + details +
+         (std::ranges::all_of(tables, &Findings::Agree)
+              ? "These tables match the source as of their last sync.\n"
+              : "If the source has changed since the last sync, sync and verify again.\n");
 }
 
 }  // namespace target

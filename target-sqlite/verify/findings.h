@@ -29,6 +29,7 @@ struct Findings {
   Discrepancy different;
   std::set<std::string> columns;  // In which rows differ.
   bool table_missing = false;
+  bool bounded = false;  // The input had only some rows, so extra ones cannot be told.
 
   [[nodiscard]] bool Agree() const {
     return missing.count + extra.count + different.count == 0 && !table_missing;

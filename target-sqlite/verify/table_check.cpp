@@ -102,6 +102,7 @@ std::string TableCheck::IsNewer() const {
   if (key.empty()) return "0";
   const std::optional<std::string> highest =
       HasLedger(db_) && schema_->hints ? HighestKey(db_, entry_.name) : std::nullopt;
+  if (!highest && !entry_.source.empty() && IsEmpty(db_, entry_.name)) return "1";
   if (!highest) {
     return fmt::format("coalesce({}, NULL) > (SELECT max(coalesce({}, NULL)) FROM {})",
                        ListIncoming(key), ListNames(key, "t."), layout_.Stored());
@@ -170,9 +171,8 @@ void TableCheck::Classify(Rows row, std::optional<std::int64_t> rowid) {
 }
 
 Findings TableCheck::Finish() {
-  if (findings_.table_missing || (schema_->hints && schema_->hints->covers != Coverage::kAll)) {
-    return findings_;
-  }
+  findings_.bounded = schema_->hints && schema_->hints->covers != Coverage::kAll;
+  if (findings_.table_missing || findings_.bounded) return findings_;
   RowSet extra = UnseenRows(db_, layout_, seen_);
   findings_.extra.count = extra.Count();
   extra.ForEachRun([&](RowSet::Run run) {

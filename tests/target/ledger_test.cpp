@@ -23,6 +23,36 @@ TEST_F(TargetState, AStateThatIsAheadOfTheFileIsRefused) {
   EXPECT_THAT(from("'continues_from':10"), Fails(1, "ahead"));
 }
 
+TEST_F(TargetState, AStateOfOtherSettingsOrOfALostColumnIsRefused) {
+  Sync(kIdAndV, "'id'", "'plan':'all'", Rows({1, 2}));
+  Sync(kIdAndV, "'id'", "'plan':'some','types':{'v':'text'}," + kWholeTable, Rows({2}));
+  EXPECT_THAT(Sync(kIdAndV, "'id'", "'plan':'all','continues_from':1", ""), Fails(1, "ahead"));
+  EXPECT_THAT(PrintState(), HasSubstr(R"("checkpoint":2)"));
+  Execute("ALTER TABLE t DROP COLUMN v");
+  EXPECT_THAT(PrintState(), Not(HasSubstr("bookmarks\":{\"t")));
+  EXPECT_THAT(Sync(kIdAndV, "'id'", "'plan':'some','continues_from':2", ""), Fails(1, "ahead"));
+}
+
+TEST_F(TargetState, ARefusedReadKeepsItsBookmarkAndHoldsBackNoOther) {
+  Execute("CREATE TABLE t (mine)");
+  const Outcome run = Feed(
+      State("{'bookmarks':{'t':{'n':1}},'x-sync':{'run':'open'}}") +
+      Hinted(kIdAndV, "'id'", "", "a") + Record("a", "'id':1") + Hinted(kIdAndV, "'id'", "") +
+      Rows({1}) + Report("done", 2) + Hinted(kIdAndV, "'id'", "", "z") + Record("z", "'id':2") +
+      State("{'bookmarks':{'t':{'n':2},'z':{'n':2}},'x-sync':{'run':'complete'}}"));
+  EXPECT_THAT(run, Fails(1, "Not loaded: t."));
+  EXPECT_THAT(run.out, HasSubstr(R"({"t":{"n":1},"z":{"n":2}})"));
+  EXPECT_EQ(Query("SELECT a.id, z.id, (SELECT count(*) FROM t) FROM a, z"), "1|2|0");
+  EXPECT_EQ(Query("SELECT outcome FROM _singer_table_runs WHERE stream = 't'"), "failed");
+}
+
+TEST_F(TargetState, ARollbackDropsTheRowsOfAllOpenReads) {
+  const std::string schemas = Hinted(kIdAndV, "'id'", "") + Hinted(kIdAndV, "'id'", "", "u");
+  Load(WholeRun(schemas + Rows({1}) + Report("partial", 1) + Rows({2}) + Record("u", "'id':2") +
+                RunState("open", "'rollback':true") + schemas + Rows({3})));
+  EXPECT_EQ(Query("SELECT id FROM t UNION ALL SELECT id FROM u"), "1 3");
+}
+
 TEST_F(TargetState, PrintStateKeepsEarlierBookmarksAndLeavesOutDroppedTables) {
   Load(WholeRun(Hinted(kIdAndV, "'id'", "", "u") + Report("done", 1, "'n':0.10", "u")));
   Sync(kIdAndV, "'id'", "", "");

@@ -44,6 +44,7 @@ TEST_F(TargetNames, AnotherSourceNeedsAnotherTable) {
   const std::string other = WholeRun(Hinted(kIdAndV, "'id'", kWholeTable + ",'source':'db/other'") +
                                      Rows({2}) + Report("done", 1));
   EXPECT_THAT(Feed(other, {"--state-id", "other"}), Fails(1, "is a copy of db/shop"));
+  EXPECT_THAT(Feed(other), Fails(1, "is a copy of db/shop"));
   Configure("'table_names':{'t':'theirs'}");
   Load(other, {"--state-id", "other"});
   EXPECT_EQ(Query("SELECT t.id, theirs.id FROM t, theirs"), "1|2");
@@ -95,6 +96,18 @@ TEST_F(TargetChanges, AKeyWithANewColumnAdoptsTheOldRows) {
   EXPECT_EQ(Query("SELECT * FROM t ORDER BY n"), "1|a|NULL 2|b|1 2|c|2");
   Sync(fields, "'n'", kWholeTable, Record("t", "'id':2,'v':'b','n':1"));
   EXPECT_EQ(Query("SELECT * FROM t"), "2|b|1");
+}
+
+TEST_F(TargetChanges, ARespelledOrRenamedKeyDoublesNoRow) {
+  Sync("id:number", "'id'", kEveryRow + ",'types':{'id':'decimal(6,2)'}", Record("t", "'id':1.50"));
+
+  Sync("id:string v:string", "'id'", kEveryRow + ",'types':{'id':'char(6)'}",
+       Record("t", "'id':'1.50','v':'a'"));
+  EXPECT_EQ(Query("SELECT id FROM t UNION ALL SELECT id FROM t_displaced"), "1.50 1.5");
+  EXPECT_THAT(
+      Sync("code:string v:string", "'code'", kEveryRow, Record("t", "'code':'1.50','v':'b'")),
+      Fails(0, "t.id is no longer sent"));
+  EXPECT_EQ(Query("SELECT code, v FROM t"), "1.50|b");
 }
 
 TEST_F(TargetChanges, ANarrowerKeySetsAsideTheRowsThatCollide) {

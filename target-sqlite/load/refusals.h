@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/errors.h"
+
+namespace target {
+
+// The reads of tap-mysql that the target could not take, while it goes on with the others. The tap
+// does not know, so in its later states their bookmarks must be put back.
+class Refusals {
+ public:
+  // Logs the reason.
+  void Add(const std::string& id, const std::string& stream, const singer::Error& reason);
+
+  [[nodiscard]] bool Has(const std::string& id) const { return bookmarks_.contains(id); }
+  [[nodiscard]] bool empty() const { return bookmarks_.empty(); }
+
+  // Call with every state, the opening one too. Returns it with each refused read's bookmark as it
+  // was before the refusal.
+  const std::string& Amend(std::string state);
+
+  // Nothing if no read was refused.
+  [[nodiscard]] std::optional<singer::Error> Failure() const;
+
+ private:
+  std::string last_state_;
+  std::map<std::string, std::string> bookmarks_;  // By id. Empty text where there was none.
+  std::vector<std::string> streams_;
+  singer::ExitCode code_ = singer::ExitCode::kRetry;
+};
+
+}  // namespace target
