@@ -15,6 +15,7 @@ FAMILIES = {
     "json": ("json", "longtext"),  # MariaDB's JSON is LONGTEXT.
     "blob": ("blob",),
 }
+CACHE_PAGES = 16_000
 AFFINITIES = {"integer": "INTEGER", "real": "REAL", "blob": "BLOB"}
 
 
@@ -40,7 +41,9 @@ def create_tables(task: Task) -> str:
         for name, family in columns(task.server, task.dataset)
     )
     body = ", ".join([f"{key} PRIMARY KEY ON CONFLICT REPLACE", *others])
-    return "".join(f"CREATE TABLE {table} ({body});\n" for table in task.dataset.tables)
+    tables = "".join(f"CREATE TABLE {table} ({body});\n" for table in task.dataset.tables)
+    # The file keeps this setting, so it reaches peers that offer no way to set their cache.
+    return f"PRAGMA default_cache_size = {CACHE_PAGES};\n{tables}"
 
 
 def create_indexes(task: Task) -> str:
