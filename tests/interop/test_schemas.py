@@ -103,12 +103,12 @@ def test_without_hints(every_type):
 
 
 def test_a_failed_run(shop):
-    assert '"run":"failed"' in valid_sync(shop, tables={"orders": {"where": "nonsense"}}, exits=1)
+    assert '"run":"failed"' in valid_sync(shop, tables={"orders": {"where": "nonsense"}}, exits=2)
 
 
 def test_a_failed_run_of_one_snapshot(shop):
     tables = {"orders": {"where": "nonsense"}}
-    assert '"hold":true' in valid_sync(shop, tables=tables, snapshot="run", exits=1)
+    assert '"hold":true' in valid_sync(shop, tables=tables, snapshot="run", exits=2)
 
 
 def test_the_types_that_an_old_catalog_asks_for(every_type):
