@@ -17,7 +17,12 @@ constexpr std::string_view kSettingsSchema =
 #include "schemas/tap-config.inc"
     ;
 
+Stay StayOf(const Arguments& arguments) {
+  return arguments.Has("follow") ? Stay::kUntilStopped : Stay::kUntilCurrent;
+}
+
 Request ReadRequest(const Arguments& arguments, singer::Json settings) {
+  if (arguments.Has("follow")) settings.emplace("replication_method", "LOG_BASED");
   Request request{std::move(settings), {}, std::nullopt};
   request.endpoint = ResolveEndpoint(request.settings);
   const std::string path = arguments.Get(arguments.Has("catalog") ? "catalog" : "properties");
@@ -37,7 +42,8 @@ void Sync(const Arguments& arguments) {
     output.Open(settings["hints"] == true ? Hints::kOn : Hints::kOff,
                 settings["snapshot"] == "run" ? Commits::kTogether : Commits::kAsTablesEnd);
     SyncTables(ReadRequest(arguments, std::move(settings)),
-               arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges, output);
+               arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges,
+               StayOf(arguments), output);
   } catch (const singer::Error& error) {
     try {
       output.Close(&error);
@@ -63,12 +69,17 @@ singer::Program DescribeProgram() {
            {"properties", "p", "FILE", "The old name of --catalog", ""},
            {"state", "s", "FILE", "Carry on from this state; - reads it from stdin", ""},
            {"full-refresh", "", "", "Read the selected tables whole, whatever the state says", ""},
+           {"follow", "", "", "Keep running, and send changes from the binlog as they commit", ""},
            {"discover", "d", "", "Print a catalog", ""},
            {"plan", "", "", "Print how each table would be read, and why", ""},
            {"test", "", "", "Check the connection, the settings and the privileges", ""}},
           {{"Copy a database, and on every later run only what changed",
             "target-sqlite -d shop.db --print-state |\n"
             "  tap-mysql --url mysql://reader@db.example.com/shop --state - |\n"
+            "  target-sqlite -d shop.db"},
+           {"Keep the copy current to the second, until stopped",
+            "target-sqlite -d shop.db --print-state |\n"
+            "  tap-mysql --url mysql://reader@db.example.com/shop --state - --follow |\n"
             "  target-sqlite -d shop.db"},
            {"See what would be read, and what would make it cheaper",
             "tap-mysql --url mysql://reader@db.example.com/shop --select '!audit_*' --plan"},
@@ -84,9 +95,10 @@ ExitCode RunCommand(const Arguments& arguments) {
     return ExitCode::kDone;
   }
   const Request request = ReadRequest(arguments, arguments.Settings());
-  if (arguments.Has("test")) return TestSource(request);
+  if (arguments.Has("test")) return TestSource(request, StayOf(arguments));
   if (arguments.Has("plan"))
-    return PrintPlan(request, arguments.WantsJson() ? Format::kJson : Format::kText);
+    return PrintPlan(request, StayOf(arguments),
+                     arguments.WantsJson() ? Format::kJson : Format::kText);
   Connection connection(request.endpoint);
   // Meltano reads a catalog by lines of at most 64 KiB.
   singer::WriteStdout(singer::Dump(Discover(connection, request), 2) + "\n");

@@ -3,6 +3,7 @@
 #include "common/io.h"
 #include "common/log.h"
 #include "common/text.h"
+#include "tap-mysql/binlog/requirements.h"
 #include "tap-mysql/catalog/method.h"
 #include "tap-mysql/catalog/planner.h"
 #include "tap-mysql/mysql/server_error.h"
@@ -77,6 +78,16 @@ std::string PlanAsJson(Connection& connection, const std::vector<Plan>& plans) {
   return singer::Dump({{"tables", std::move(tables)}}, 2) + "\n";
 }
 
+Plans MakeCheckedPlans(Connection& connection, const Request& request, Stay stay) {
+  Plans made = MakePlans(connection, request);
+  AddConflicts(request, stay, made);
+  const auto [fatal, costly] = binlog::FindShortfalls(connection, request.endpoint, made.plans);
+  for (const std::vector<std::string>& sentences : {fatal, costly}) {
+    for (const std::string& sentence : sentences) made.problems.push_back({"", sentence});
+  }
+  return made;
+}
+
 ExitCode LogProblems(const std::vector<Problem>& problems) {
   for (const Problem& problem : problems) {
     singer::Log(singer::LogLevel::kError,
@@ -87,17 +98,17 @@ ExitCode LogProblems(const std::vector<Problem>& problems) {
 
 }  // namespace
 
-ExitCode PrintPlan(const Request& request, Format format) {
+ExitCode PrintPlan(const Request& request, Stay stay, Format format) {
   Connection connection(request.endpoint);
-  const Plans made = MakePlans(connection, request);
+  const Plans made = MakeCheckedPlans(connection, request, stay);
   singer::WriteStdout(format == Format::kJson ? PlanAsJson(connection, made.plans)
                                               : PlanAsText(made.plans));
   return LogProblems(made.problems);
 }
 
-ExitCode TestSource(const Request& request) {
+ExitCode TestSource(const Request& request, Stay stay) {
   Connection connection(request.endpoint);
-  Plans made = MakePlans(connection, request);
+  Plans made = MakeCheckedPlans(connection, request, stay);
   for (const Plan& plan : made.plans) {
     const TableSql table(plan);
     try {

@@ -2,6 +2,7 @@
 
 #include "common/errors.h"
 #include "tap-mysql/catalog/selection.h"
+#include "tap-mysql/sync/sync.h"
 
 // The commands that look at the source and read no rows.
 namespace tap {
@@ -9,9 +10,9 @@ namespace tap {
 enum class Format { kText, kJson };
 
 // --plan: how each table would be read, and why.
-[[nodiscard]] singer::ExitCode PrintPlan(const Request& request, Format format);
+[[nodiscard]] singer::ExitCode PrintPlan(const Request& request, Stay stay, Format format);
 
 // --test: every problem that a sync would meet.
-[[nodiscard]] singer::ExitCode TestSource(const Request& request);
+[[nodiscard]] singer::ExitCode TestSource(const Request& request, Stay stay);
 
 }  // namespace tap

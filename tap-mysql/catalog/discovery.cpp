@@ -242,6 +242,7 @@ void ReadForeignKeyRules(Connection& connection, Table& table) {
     const std::string_view line = rules.substr(0, rules.find('\n'));
     if (rules.empty()) {
       SetRules(key, "CASCADE", "SET NULL");
+      key.parent_delete_removes = true;
     } else {
       SetRules(key, After(line, "ON UPDATE "), After(line, "ON DELETE "));
     }

@@ -101,6 +101,12 @@ void Output::PrintState() {
   if (!holding_) Print("open", nullptr);
 }
 
+void Output::PrintRollback() {
+  rolling_back_ = true;
+  PrintState();
+  rolling_back_ = false;
+}
+
 void Output::PrintStateIfDue() {
   if (state_bytes_ < kSmallStateBytes ||
       bytes_since_state_ > state_bytes_ * kRowBytesPerStateByte ||
@@ -126,10 +132,10 @@ void Output::Print(std::string_view run, const singer::Error* failure) {
   state_bytes_ = line.size();
   if (hints_ == Hints::kOn) {
     line += fmt::format(
-        R"(,"x-sync":{{"version":{},"run":"{}","hold":{},"error":{},"retry":{},"reads":[{}]}})",
+        R"(,"x-sync":{{"version":{},"run":"{}","hold":{},"error":{},"retry":{},"reads":[{}]{}}})",
         kStateVersion, run, holding_, StringOrNull(failure == nullptr ? "" : failure->what()),
         failure != nullptr && failure->code() == singer::ExitCode::kRetry,
-        holding_ ? "" : singer::Join(reports_, ","));
+        holding_ ? "" : singer::Join(reports_, ","), rolling_back_ ? R"(,"rollback":true)" : "");
   }
   line += '}';
   if (!keys_.empty()) line.append(R"(,"x-sync":{"keys":[)").append(keys_).append("]}");

@@ -59,6 +59,10 @@ class Output {
 
   void PrintState();
 
+  // Prints a STATE that has the target drop all since the previous one, and end every open read.
+  // REQUIRES: no report since then has set a bookmark.
+  void PrintRollback();
+
   // A state holds every stream's bookmark, so with many streams one for each would swamp the rows.
   void PrintStateIfDue();
 
@@ -67,6 +71,7 @@ class Output {
 
   Hints hints_ = Hints::kOn;
   bool holding_ = false;
+  bool rolling_back_ = false;
   std::mutex turn_;
 
   std::string other_members_;

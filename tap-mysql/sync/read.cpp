@@ -55,6 +55,12 @@ void Read::Pause(const Report& report) {
 }
 
 void Read::Finish(Report report) {
+  Close();
+  report.keys_listed = keys_listed_;
+  channel_.End(report);
+}
+
+void Read::Close() {
   FinishBatch();
   // Records in files carry no version, so a target would take them all for stale.
   if (version_ && !run_.batches) {
@@ -62,8 +68,6 @@ void Read::Finish(Report report) {
         {"type", "ACTIVATE_VERSION"}, {"stream", plan_.stream}, {"version", *version_}};
     channel_.buffer().Append(singer::Dump(message) + "\n");
   }
-  report.keys_listed = keys_listed_;
-  channel_.End(report);
   ShowProgress();
   if (run_.prints_metrics) PrintMetrics();
 }

@@ -27,6 +27,9 @@ class Read {
 
   void Finish(Report report);
 
+  // In place of Finish, for a caller that reports the outcome itself.
+  void Close();
+
   [[nodiscard]] Hints hints() const { return channel_.hints(); }
 
  private:

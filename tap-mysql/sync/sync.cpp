@@ -1,70 +1,82 @@
 #include "tap-mysql/sync/sync.h"
 
-#include <atomic>
+#include <algorithm>
 #include <cstdlib>
-#include <future>
 
 #include "common/log.h"
+#include "common/signals.h"
+#include "common/text.h"
+#include "tap-mysql/binlog/log_sync.h"
+#include "tap-mysql/binlog/requirements.h"
 #include "tap-mysql/catalog/planner.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/sync/back_off.h"
+#include "tap-mysql/sync/bookmark.h"
 #include "tap-mysql/sync/worker.h"
 
 namespace tap {
 namespace {
 
-// Waiting for a distant server leaves both ends idle, so more connections cost it little.
-std::size_t CountWorkers(const singer::Json& settings, const Connection& connection,
-                         std::size_t tables) {
-  constexpr std::chrono::milliseconds kDistant(5);
-  constexpr std::size_t kDistantWorkers = 8;
-  const std::size_t usual = connection.round_trip() >= kDistant ? kDistantWorkers : 1;
-  return std::min(settings.value("workers", usual), tables);
-}
+// A run is one round, or under --follow a series. Each round plans all tables afresh.
+enum class Round { kOnly, kFirst, kLater };
 
-void SyncSideBySide(const Run& run, const std::vector<Plan>& plans,
-                    std::unique_ptr<Connection> first, Failures& failures) {
-  const std::size_t workers = CountWorkers(run.request.settings, *first, plans.size());
-  std::atomic<std::size_t> taken = 0;
-  const auto work = [&](std::unique_ptr<Connection> connection) {
-    Worker worker(run, failures, std::move(connection));
-    try {
-      for (std::size_t i = taken++; i < plans.size(); i = taken++) worker.Sync(plans[i]);
-    } catch (...) {
-      taken = plans.size();
-      throw;
-    }
-  };
-  std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < workers; ++i) {
-    others.push_back(std::async(std::launch::async, [&] {
-      std::unique_ptr<Connection> connection;
-      try {
-        connection = std::make_unique<Connection>(run.request.endpoint);
-      } catch (const ServerError&) {
-        return;  // The account may be allowed fewer connections. The others do the work.
-      }
-      work(std::move(connection));
-    }));
+// When the first of the tables that the log does not keep current is to be read again.
+singer::Time NextDue(const Run& run, const std::vector<Plan>& plans) {
+  constexpr std::chrono::hours kLongestRound(1);
+  singer::Time next = run.started_at + kLongestRound;
+  for (const Plan& plan : plans) {
+    const singer::Json bookmark = run.BookmarkOf(plan.id);
+    const auto synced_at = singer::ParseTime(singer::TextOf(singer::Member(bookmark, "synced_at")));
+    const bool waits = synced_at && !IsDue(plan, bookmark, run.started_at);
+    next = std::min(next, (waits ? *synced_at : run.started_at) + plan.every.value());
   }
-  work(std::move(first));
-  for (std::future<void>& other : others) other.get();
+  return next;
 }
 
-}  // namespace
-
-void SyncTables(const Request& request, Refresh refresh, Output& output) {
-  const singer::Json& settings = request.settings;
-  std::optional<BatchOptions> batches = BatchOptionsFrom(settings);
-  auto connection = std::make_unique<Connection>(request.endpoint);
-  const singer::Time started_at = connection->Now();
-  const Plans made = MakePlans(*connection, request);
+Plans PlanRound(Connection& connection, const Request& request, Round round) {
+  Plans made = MakePlans(connection, request);
+  AddConflicts(request, round == Round::kOnly ? Stay::kUntilCurrent : Stay::kUntilStopped, made);
   RefuseIfForbidden(made.problems);
+  const binlog::Shortfalls lacking =
+      binlog::FindShortfalls(connection, request.endpoint, made.plans);
+  if (!lacking.fatal.empty()) throw singer::SettingsError(singer::Join(lacking.fatal, " "));
+  if (round == Round::kLater) return made;
+  for (const std::string& sentence : lacking.costly) singer::LogWarning("{}", sentence);
   if (made.plans.empty() && made.problems.empty()) {
     singer::LogWarning("No table is selected. {}",
                        request.catalog
                            ? "Set \"selected\": true in the catalog, or use --select."
                            : "The user can see none; check the database and the grants.");
   }
+  return made;
+}
+
+void SyncPlans(const Run& run, const std::vector<Plan>& plans, Round round,
+               std::unique_ptr<Connection> connection, Failures& failures) {
+  // A table that is not due goes with the others, whose worker skips it.
+  std::vector<Plan> logged;
+  std::vector<Plan> others;
+  for (const Plan& plan : plans) {
+    const bool from_log =
+        plan.method == Method::kLogBased && IsDue(plan, run.BookmarkOf(plan.id), run.started_at);
+    (from_log ? logged : others).push_back(plan);
+  }
+  const auto clock_offset = connection->Now() - singer::Now();
+  SyncSideBySide(run, others, std::move(connection), failures);
+  const auto until = round == Round::kOnly ? std::nullopt : std::optional(NextDue(run, others));
+  if (!logged.empty()) {
+    binlog::SyncFromLog(run, std::move(logged), until, failures);
+  } else if (until && failures.empty()) {
+    run.output.PrintState();
+    singer::Sleep(*until - clock_offset - singer::Now());
+  }
+}
+
+void SyncRound(const Request& request, Refresh refresh, Round round, Output& output) {
+  const singer::Json& settings = request.settings;
+  std::optional<BatchOptions> batches = BatchOptionsFrom(settings);
+  auto connection = std::make_unique<Connection>(request.endpoint);
+  const singer::Time started_at = connection->Now();
+  const Plans made = PlanRound(*connection, request, round);
 
   Progress progress(made.plans.size());
   const bool under_meltano = std::getenv("MELTANO_PROJECT_ROOT") != nullptr;
@@ -84,10 +96,57 @@ void SyncTables(const Request& request, Refresh refresh, Output& output) {
     failures.ThrowIfAny();
     Worker(run, failures, std::move(connection)).SyncTogether(made.plans);
   } else {
-    SyncSideBySide(run, made.plans, std::move(connection), failures);
+    SyncPlans(run, made.plans, round, std::move(connection), failures);
   }
   singer::LogInfo("{}", progress.Summary());
   failures.ThrowIfAny();
+}
+
+// Once the tap has got through to the server, it outlasts any failure that is worth a retry.
+void FollowUntilStopped(const Request& request, Refresh refresh, Output& output) {
+  constexpr std::chrono::minutes kHealthyRound(1);
+  BackOff back_off(singer::Json{{"retries", INT32_MAX}});
+  for (Round round = Round::kFirst; !singer::StopRequested(); round = Round::kLater) {
+    const singer::Time begun = singer::Now();
+    try {
+      SyncRound(request, refresh, round, output);
+      back_off.Reset();
+    } catch (const singer::Error& error) {
+      singer::ThrowIfStopRequested();
+      if (singer::Now() - begun > kHealthyRound) back_off.Reset();
+      if (error.code() != singer::ExitCode::kRetry || !back_off.Wait("--follow", error)) throw;
+    }
+  }
+}
+
+}  // namespace
+
+void AddConflicts(const Request& request, Stay stay, Plans& made) {
+  const auto is_logged = [](const Plan& plan) { return plan.method == Method::kLogBased; };
+  if (request.settings["snapshot"] == "run" &&
+      (stay == Stay::kUntilStopped || std::ranges::any_of(made.plans, is_logged))) {
+    made.problems.push_back(
+        {"",
+         "snapshot run cannot be used with LOG_BASED or --follow. Leave it out: "
+         "tables from the binlog are committed together anyway."});
+  }
+  if (stay == Stay::kUntilCurrent) return;
+  for (const Plan& plan : made.plans) {
+    if (is_logged(plan) || plan.every > singer::Duration::zero()) continue;
+    made.problems.push_back(
+        {"", fmt::format(R"({}: --follow needs LOG_BASED for it, or an every such as "1 min".)",
+                         plan.id)});
+  }
+}
+
+void SyncTables(const Request& request, Refresh refresh, Stay stay, Output& output) {
+  if (stay == Stay::kUntilCurrent) return SyncRound(request, refresh, Round::kOnly, output);
+  static_cast<void>(Connection(request.endpoint));  // A wrong address fails at once.
+  try {
+    FollowUntilStopped(request, refresh, output);
+  } catch (const singer::Interrupted&) {
+    return;  // It is how --follow ends.
+  }
 }
 
 }  // namespace tap

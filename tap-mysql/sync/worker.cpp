@@ -1,5 +1,9 @@
 #include "tap-mysql/sync/worker.h"
 
+#include <algorithm>
+#include <atomic>
+#include <future>
+
 #include "common/log.h"
 #include "common/signals.h"
 #include "common/text.h"
@@ -7,7 +11,6 @@
 #include "tap-mysql/mysql/server_error.h"
 #include "tap-mysql/sync/back_off.h"
 #include "tap-mysql/sync/bookmark.h"
-#include "tap-mysql/sync/table_sync.h"
 
 namespace tap {
 namespace {
@@ -16,19 +19,39 @@ using singer::ExitCode;
 
 constexpr int kMostReplans = 3;
 
-std::unique_ptr<TableSync> Prepare(const Run& run, const Plan& plan, Connection& connection) {
+// Waiting for a distant server leaves both ends idle, so more connections cost it little.
+std::size_t CountWorkers(const singer::Json& settings, const Connection& connection,
+                         std::size_t tables) {
+  constexpr std::chrono::milliseconds kDistant(5);
+  constexpr std::size_t kDistantWorkers = 8;
+  const std::size_t usual = connection.round_trip() >= kDistant ? kDistantWorkers : 1;
+  return std::min(settings.value("workers", usual), tables);
+}
+
+}  // namespace
+
+std::unique_ptr<TableSync> PrepareByMethod(const Run& run, const Plan& plan,
+                                           Connection& connection) {
   if (plan.method != Method::kIncremental) return PrepareFullTable(run, plan);
   if (plan.end || plan.bookmark == BookmarkMode::kNone) return PrepareRange(run, plan, connection);
   return PrepareIncremental(run, plan, connection);
 }
-
-}  // namespace
 
 void Failures::Add(const std::string& id, const singer::Error& error) {
   singer::Log(singer::LogLevel::kError, fmt::format("{}: {}", id, error.what()));
   const std::lock_guard lock(mutex_);
   code_ = ids_.empty() || code_ == error.code() ? error.code() : ExitCode::kFailed;
   ids_.push_back(id);
+}
+
+bool Failures::empty() const {
+  const std::lock_guard lock(mutex_);
+  return ids_.empty();
+}
+
+bool Failures::Has(const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::find(ids_, id) != ids_.end();
 }
 
 void Failures::ThrowIfAny() const {
@@ -43,8 +66,13 @@ void Failures::ThrowIfAny() const {
   throw singer::Error(fmt::format("Not synced: {}.", singer::Join(named, ", ")), code_);
 }
 
-Worker::Worker(const Run& run, Failures& failures, std::unique_ptr<Connection> connection)
-    : run_(run), failures_(failures), connection_(std::move(connection)), channel_(run.output) {}
+Worker::Worker(const Run& run, Failures& failures, std::unique_ptr<Connection> connection,
+               Preparer prepare)
+    : run_(run),
+      failures_(failures),
+      connection_(std::move(connection)),
+      prepare_(std::move(prepare)),
+      channel_(run.output) {}
 
 void Worker::Sync(const Plan& plan) {
   BackOff back_off(run_.request.settings);
@@ -78,7 +106,7 @@ void Worker::Sync(const Plan& plan) {
 
 void Worker::Attempt(const Plan& plan) {
   if (SkipIfNotDue(plan)) return;
-  const std::unique_ptr<TableSync> sync = Prepare(run_, plan, *connection_);
+  const std::unique_ptr<TableSync> sync = prepare_(run_, plan, *connection_);
   if (sync->NeedsSnapshot()) connection_->BeginSnapshot();
   sync->Extract(*connection_, channel_);
   run_.progress.EndTable();
@@ -95,7 +123,7 @@ void Worker::SyncTogether(const std::vector<Plan>& plans) {
   try {
     for (const Plan& plan : plans) {
       current = &plan;
-      if (!SkipIfNotDue(plan)) syncs.emplace_back(&plan, Prepare(run_, plan, *connection_));
+      if (!SkipIfNotDue(plan)) syncs.emplace_back(&plan, prepare_(run_, plan, *connection_));
     }
     connection_->BeginSnapshot();
     for (const auto& [plan, sync] : syncs) {
@@ -113,6 +141,36 @@ bool Worker::SkipIfNotDue(const Plan& plan) {
   if (!plan.every || IsDue(plan, run_.BookmarkOf(plan.id), run_.started_at)) return false;
   channel_.End({.id = plan.id, .outcome = Outcome::kSkipped});
   return true;
+}
+
+void SyncSideBySide(const Run& run, const std::vector<Plan>& plans,
+                    std::unique_ptr<Connection> first, Failures& failures,
+                    const Preparer& prepare) {
+  const std::size_t workers = CountWorkers(run.request.settings, *first, plans.size());
+  std::atomic<std::size_t> taken = 0;
+  const auto work = [&](std::unique_ptr<Connection> connection) {
+    Worker worker(run, failures, std::move(connection), prepare);
+    try {
+      for (std::size_t i = taken++; i < plans.size(); i = taken++) worker.Sync(plans[i]);
+    } catch (...) {
+      taken = plans.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> others;
+  for (std::size_t i = 1; i < workers; ++i) {
+    others.push_back(std::async(std::launch::async, [&] {
+      std::unique_ptr<Connection> connection;
+      try {
+        connection = std::make_unique<Connection>(run.request.endpoint);
+      } catch (const ServerError&) {
+        return;  // The account may be allowed fewer connections. The others do the work.
+      }
+      work(std::move(connection));
+    }));
+  }
+  work(std::move(first));
+  for (std::future<void>& other : others) other.get();
 }
 
 }  // namespace tap

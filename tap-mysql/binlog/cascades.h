@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tap-mysql/catalog/table.h"
+#include "tap-mysql/mysql/connection.h"
+
+namespace tap::binlog {
+
+using TableKey = std::pair<std::string, std::string>;  // Database and name.
+using TableSet = std::map<TableKey, std::shared_ptr<const Table>>;
+
+// A change to `parent` that foreign keys may pass down to a table, of which the log says nothing.
+struct Cascade {
+  // It has no columns if the user cannot see it, and then its own parents are unknown.
+  const Table* parent = nullptr;
+  const Column* edited = nullptr;  // Null for the deletion of a row.
+
+  bool operator==(const Cascade&) const = default;
+};
+
+// Describes and adds the tables from which changes may cascade into `tables`, at any remove.
+void AddAncestors(Connection& connection, TableSet& tables);
+
+// REQUIRES: `tables` holds the table's ancestors.
+[[nodiscard]] std::vector<Cascade> CascadesInto(const Table& table, const TableSet& tables);
+
+}  // namespace tap::binlog

@@ -1,0 +1,75 @@
+#include "tap-mysql/binlog/feed.h"
+
+#include <algorithm>
+
+namespace tap::binlog {
+namespace {
+
+std::vector<const Column*> ColumnsOf(const Plan& plan) {
+  std::vector<const Column*> columns;
+  columns.reserve(plan.fields.size());
+  for (const Field& field : plan.fields) columns.push_back(field.column);
+  return columns;
+}
+
+}  // namespace
+
+Feed::Feed(const Plan& plan, LogBookmark bookmark, Hints hints, Charsets& charsets)
+    : plan_(plan),
+      bookmark_(std::move(bookmark)),
+      encoder_(plan, hints),
+      decoder_(*plan.table, ColumnsOf(plan), charsets),
+      key_is_primary_(
+          std::ranges::is_permutation(NamesOf(plan.key), plan.table->primary_key.columns)) {
+  for (const Column* column : plan.key) {
+    key_places_.push_back(static_cast<std::size_t>(column - plan.table->columns.data()));
+  }
+}
+
+void Feed::MarkStale(std::string_view why) {
+  if (!IsStale()) why_stale_ = why;
+}
+
+void Feed::Send(const TableMap& map, std::uint64_t map_number, const Rows& rows, Buffer& out) {
+  if (IsStale()) return;
+  const char* why = WhyUnreadable(map, map_number, rows);
+  for (ByteReader images(rows.images); why == nullptr && !images.empty();) {
+    why = SendChange(map, rows, images, out);
+  }
+  if (why != nullptr) MarkStale(why);
+}
+
+const char* Feed::WhyUnreadable(const TableMap& map, std::uint64_t map_number, const Rows& rows) {
+  if (plan_.key.empty()) return "it has changed, and has no primary key";
+  if (plan_.table->system_versioned) return "it has changed, and is system-versioned";
+  if (rows.change == RowChange::kPartialUpdate) {
+    return "only part of a JSON value was logged (binlog_row_value_options)";
+  }
+  if (std::exchange(checked_map_, map_number) != map_number && !Describes(map, *plan_.table)) {
+    return "its columns in the log are not those that the user sees, or are in an old format";
+  }
+  return nullptr;
+}
+
+const char* Feed::SendChange(const TableMap& map, const Rows& rows, ByteReader& images,
+                             Buffer& out) {
+  if (rows.change != RowChange::kInsert) CutImage(map, rows.before_columns, images, before_);
+  if (rows.change != RowChange::kDelete) CutImage(map, rows.after_columns, images, after_);
+  const bool moved =
+      rows.change == RowChange::kUpdate &&
+      std::ranges::any_of(key_places_, [this](std::size_t i) { return before_[i] != after_[i]; });
+  if (moved || rows.change == RowChange::kDelete) {
+    if (const char* why = decoder_.Decode(map, before_)) return why;
+    // Within one statement two rows may share a key that the server does not enforce.
+    if (moved && !key_is_primary_) return "a value of its key_properties has changed";
+    encoder_.AppendTombstone(decoder_.row(), singer::Time(std::chrono::seconds(rows.seconds)), out);
+    ++count_;
+  }
+  if (rows.change == RowChange::kDelete) return nullptr;
+  if (const char* why = decoder_.Decode(map, after_)) return why;
+  encoder_.AppendRecord(decoder_.row(), out);
+  ++count_;
+  return nullptr;
+}
+
+}  // namespace tap::binlog
