@@ -22,20 +22,12 @@ Json ParseJson(std::string_view text, std::string_view origin) {
   if (Trim(text).empty())
     throw SettingsError(fmt::format("{} is empty. It must hold JSON.", origin));
   try {
-    Json document = Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-    std::vector<std::pair<const Json*, int>> pending = {{&document, 1}};
-    while (!pending.empty()) {
-      const auto [value, depth] = pending.back();
-      pending.pop_back();
-      if (depth > kMaxDocumentDepth) {
-        throw SettingsError(
-            fmt::format("{} is nested more than {} levels deep.", origin, kMaxDocumentDepth));
-      }
-      for (const Json& child : *value) {
-        if (child.is_structured()) pending.emplace_back(&child, depth + 1);
-      }
-    }
-    return document;
+    const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+      if (depth <= kMaxDocumentDepth) return true;
+      throw SettingsError(
+          fmt::format("{} is nested more than {} levels deep.", origin, kMaxDocumentDepth));
+    };
+    return Json::parse(text, limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::parse_error& error) {
     const std::string_view before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
     throw SettingsError(fmt::format(

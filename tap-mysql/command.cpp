@@ -1,5 +1,7 @@
 #include "tap-mysql/command.h"
 
+#include <unistd.h>
+
 #include "common/io.h"
 #include "common/json.h"
 #include "tap-mysql/catalog/planner.h"
@@ -26,6 +28,11 @@ Request ReadRequest(const Arguments& arguments, singer::Json settings) {
   Request request{std::move(settings), {}, std::nullopt};
   request.endpoint = ResolveEndpoint(request.settings);
   const std::string path = arguments.Get(arguments.Has("catalog") ? "catalog" : "properties");
+  if (arguments.Has("properties") && access(arguments.Get("properties").c_str(), F_OK) != 0) {
+    throw singer::SettingsError(
+        "The catalog that -p names does not exist. A password goes in TAP_MYSQL_PASSWORD or "
+        "~/.my.cnf.");
+  }
   if (!path.empty() && !arguments.Has("discover")) {
     request.catalog =
         ParseCatalog(singer::ParseJson(singer::ReadFile(path, "catalog"), "The catalog " + path));
@@ -33,16 +40,27 @@ Request ReadRequest(const Arguments& arguments, singer::Json settings) {
   return request;
 }
 
-// Once the state is known, any failure is passed on in a last STATE, so that the target fails too.
+std::vector<std::string> SyncedStreams(const singer::Json& state) {
+  std::vector<std::string> ids;
+  for (const auto& [id, bookmark] : singer::Member(state, "bookmarks").items()) {
+    if (singer::Member(bookmark, "plan").is_string()) ids.push_back(id);
+  }
+  return ids;
+}
+
+// Any failure is passed on in a last STATE, so that the target fails too.
 void Sync(const Arguments& arguments) {
-  Output output(arguments.Has("state") ? ReadState(arguments.Get("state"))
-                                       : singer::Json::object());
+  Output output;
   try {
+    const singer::Json state =
+        arguments.Has("state") ? ReadState(arguments.Get("state")) : singer::Json::object();
+    output.Continue(state);
     singer::Json settings = arguments.Settings();
     output.Open(settings["hints"] == true ? Hints::kOn : Hints::kOff,
                 settings["snapshot"] == "run" ? Commits::kTogether : Commits::kAsTablesEnd);
-    SyncTables(ReadRequest(arguments, std::move(settings)),
-               arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges,
+    Request request = ReadRequest(arguments, std::move(settings));
+    request.synced = SyncedStreams(state);
+    SyncTables(request, arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges,
                StayOf(arguments), output);
   } catch (const singer::Error& error) {
     try {

@@ -27,7 +27,30 @@ std::string FormatBytes(std::uint64_t bytes) {
   return size >= 1e6 ? fmt::format("{:.0f} MB", size / 1e6) : fmt::format("{:.0f} kB", size / 1e3);
 }
 
+std::string BoundText(const Bound& bound) {
+  if (!bound.from_run_start) return bound.value;
+  const bool past = *bound.from_run_start < singer::Duration::zero();
+  return fmt::format("{} {} the run",
+                     singer::FormatDuration(std::chrono::abs(*bound.from_run_start)),
+                     past ? "before" : "after");
+}
+
+// The reason, and the controls that apply to this table.
+std::string Remarks(const Plan& plan) {
+  std::vector<std::string> remarks = {plan.reason};
+  if (!plan.where.empty()) remarks.push_back("where " + plan.where);
+  if (plan.start) remarks.push_back("from " + BoundText(*plan.start));
+  if (plan.end) remarks.push_back("until " + BoundText(*plan.end));
+  if (plan.every) remarks.push_back("every " + singer::FormatDuration(*plan.every));
+  if (const std::size_t left_out = plan.table->columns.size() - plan.fields.size(); left_out > 0) {
+    remarks.push_back(
+        fmt::format("{} of {} columns left out", left_out, plan.table->columns.size()));
+  }
+  return singer::Join(remarks, "; ");
+}
+
 std::string PlanAsText(const std::vector<Plan>& plans) {
+  if (plans.empty()) return "No table would be read.\n";
   std::vector<std::vector<std::string>> rows = {
       {"TABLE", "ROWS", "SIZE", "METHOD", "KEY", "DELETES", "REASON"}};
   std::string advice;
@@ -37,7 +60,7 @@ std::string PlanAsText(const std::vector<Plan>& plans) {
         {plan.stream, table.is_view ? "" : "~" + singer::WithCommas(table.estimated_rows),
          table.is_view ? "" : FormatBytes(table.estimated_bytes), std::string(NameOf(plan.method)),
          singer::Join(NamesOf(plan.replication_key), ", "), std::string(DeletesOf(plan)),
-         plan.reason});
+         Remarks(plan)});
     for (const std::string& line : AdviceFor(plan)) advice += singer::Printable(line) + "\n";
   }
   return singer::AlignColumns(rows) + (advice.empty() ? "" : "\n" + advice);
@@ -50,11 +73,7 @@ Json KeyRangeOf(Connection& connection, const Plan& plan) {
       !plan.key[0]->data_type.ends_with("int") || !plan.where.empty()) {
     return nullptr;
   }
-  const std::vector<std::string> ends =
-      connection
-          .Query(TableSql(plan).Select(
-              fmt::format("MIN({0}) + 0, MAX({0}) + 0", QuotedList(plan.key))))
-          .at(0);
+  const std::vector<std::string> ends = connection.Query(TableSql(plan).SelectKeyEnds()).at(0);
   return ends[0].empty() ? Json() : Json::array({Json::parse(ends[0]), Json::parse(ends[1])});
 }
 

@@ -168,9 +168,8 @@ void LinkReferences(Plan& plan, const std::vector<Plan>& plans) {
 }  // namespace
 
 Plans MakePlans(Connection& connection, const Request& request) {
-  Plans made;
-  const std::vector<Candidate> candidates =
-      SelectTables(connection, request, Purpose::kSync, made.problems);
+  const auto [candidates, vanished, problems] = SelectTables(connection, request, Purpose::kSync);
+  Plans made{{}, problems, vanished};
   DescribeCandidates(connection, candidates);
   CheckColumnPatterns(candidates, request, made.problems);
   std::set<std::string> refusals;
@@ -205,9 +204,7 @@ Plan Replan(Connection& connection, const Request& request, const Plan& outdated
 }
 
 Json Discover(Connection& connection, const Request& request) {
-  std::vector<Problem> problems;
-  const std::vector<Candidate> candidates =
-      SelectTables(connection, request, Purpose::kDiscover, problems);
+  auto [candidates, vanished, problems] = SelectTables(connection, request, Purpose::kDiscover);
   RefuseIfForbidden(problems);
   DescribeCandidates(connection, candidates);
   Json streams = Json::array();

@@ -10,6 +10,7 @@ namespace tap {
 struct Plans {
   std::vector<Plan> plans;
   std::vector<Problem> problems;  // All that were found, so that one run shows them all.
+  std::vector<std::string> vanished;
 };
 
 // Decides how each selected table is read, without reading a row.

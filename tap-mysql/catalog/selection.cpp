@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "common/text.h"
 #include "tap-mysql/catalog/discovery.h"
@@ -138,6 +139,26 @@ void CheckNamesDiffer(const std::vector<Candidate>& chosen, std::vector<Problem>
   }
 }
 
+// With a catalog a missing table is an error. Without one, it would go stale unnoticed.
+std::vector<std::string> FindVanished(const std::vector<Candidate>& live, const Request& request,
+                                      const Patterns& select) {
+  if (request.catalog) return {};
+  std::set<std::string> known;
+  std::set<std::string> prefixes;
+  for (const Candidate& candidate : live) {
+    known.insert({candidate.id, candidate.Names().back()});
+    prefixes.insert(NamesStreamsByTable(request) ? "" : candidate.table->database + "-");
+  }
+  std::vector<std::string> vanished;
+  for (const std::string& id : request.synced) {
+    const auto is_selected = [&](const std::string& prefix) {
+      return id.starts_with(prefix) && select.Admit({id, id.substr(prefix.size())});
+    };
+    if (!known.contains(id) && std::ranges::any_of(prefixes, is_selected)) vanished.push_back(id);
+  }
+  return vanished;
+}
+
 }  // namespace
 
 std::vector<std::string> Candidate::Names() const {
@@ -145,8 +166,8 @@ std::vector<std::string> Candidate::Names() const {
           table->database + "-" + table->name};
 }
 
-std::vector<Candidate> SelectTables(Connection& connection, const Request& request, Purpose purpose,
-                                    std::vector<Problem>& problems) {
+Selection SelectTables(Connection& connection, const Request& request, Purpose purpose) {
+  std::vector<Problem> problems;
   const std::vector<Candidate> live =
       NameTables(ListTables(connection, DatabasesToList(request, purpose)), request);
   CheckPatterns(live, request, problems);
@@ -163,7 +184,7 @@ std::vector<Candidate> SelectTables(Connection& connection, const Request& reque
     return !select.Admit(names) || (candidate.table->is_view && !asked_for);
   });
   CheckNamesDiffer(chosen, problems);
-  return chosen;
+  return {std::move(chosen), FindVanished(live, request, select), std::move(problems)};
 }
 
 }  // namespace tap

@@ -16,6 +16,7 @@ struct Request {
   singer::Json settings;
   Endpoint endpoint;
   std::optional<std::vector<CatalogEntry>> catalog;
+  std::vector<std::string> synced = {};  // The streams that have a bookmark of ours.
 };
 
 struct Problem {
@@ -35,8 +36,14 @@ struct Candidate {
 
 enum class Purpose { kDiscover, kSync };
 
+struct Selection {
+  std::vector<Candidate> chosen;
+  std::vector<std::string> vanished;  // Streams that were synced and would be, but have no table.
+  std::vector<Problem> problems;
+};
+
 // The tables that the request selects, by name alone. Discovery takes views too.
-[[nodiscard]] std::vector<Candidate> SelectTables(Connection& connection, const Request& request,
-                                                  Purpose purpose, std::vector<Problem>& problems);
+[[nodiscard]] Selection SelectTables(Connection& connection, const Request& request,
+                                     Purpose purpose);
 
 }  // namespace tap

@@ -104,12 +104,17 @@ class RowReader::Statement {
   void Execute(const std::string& sql) {
     statement_.reset(mysql_stmt_init(handle_.get()));
     if (!statement_) throw handle_.LastError();
+#ifdef MARIADB_PACKAGE_VERSION_ID
+    // With MariaDB this saves a round trip.
+    Check(mariadb_stmt_execute_direct(statement_.get(), sql.data(), sql.size()));
+#else
     Check(mysql_stmt_prepare(statement_.get(), sql.data(), sql.size()));
+    Check(mysql_stmt_execute(statement_.get()));
+#endif
+    streaming_ = true;
     if (mysql_stmt_field_count(statement_.get()) != binds_.size()) {
       throw singer::SettingsError("The where setting must be a condition and nothing more.");
     }
-    Check(mysql_stmt_execute(statement_.get()));
-    streaming_ = true;
     Check(mysql_stmt_bind_result(statement_.get(), binds_.data()));
   }
 

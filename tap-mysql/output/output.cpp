@@ -39,7 +39,7 @@ std::string ReportJson(const Report& report) {
 
 }  // namespace
 
-Output::Output(const Json& state) {
+void Output::Continue(const Json& state) {
   for (const auto& [name, value] : state.items()) {
     if (name == "bookmarks" || name == "currently_syncing" || name == "x-sync") continue;
     other_members_ += fmt::format(",{}:{}", JsonString(name), singer::Dump(value));

@@ -32,10 +32,11 @@ enum class Commits { kAsTablesEnd, kTogether };
 // thread must hold the turn, which keeps the reads of several workers from interleaving.
 class Output {
  public:
-  // Bookmarks of streams that are not read, and members that are not ours, pass through.
-  explicit Output(const singer::Json& state);
+  // Takes the state to start from. Bookmarks of streams that are not read, and members that are not
+  // ours, pass through.
+  void Continue(const singer::Json& state);
 
-  // Prints the first STATE. REQUIRES: it precedes every other call.
+  // Prints the first STATE. REQUIRES: only Continue and Close come before it.
   void Open(Hints hints, Commits commits);
 
   // Prints the last STATE. With kTogether, a failure keeps the bookmarks that were given.

@@ -16,6 +16,8 @@ class Digest {
 
   void Add(std::uint32_t hash);
 
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+
   // Whether this may hold a row that `earlier` lacks. While both are small, rows that have only
   // left do not count.
   [[nodiscard]] bool AddsTo(const Digest& earlier) const;

@@ -1,9 +1,9 @@
 #include "tap-mysql/sync/sync.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "common/log.h"
+#include "common/settings.h"
 #include "common/signals.h"
 #include "common/text.h"
 #include "tap-mysql/binlog/log_sync.h"
@@ -43,9 +43,8 @@ Plans PlanRound(Connection& connection, const Request& request, Round round) {
   for (const std::string& sentence : lacking.costly) singer::LogWarning("{}", sentence);
   if (made.plans.empty() && made.problems.empty()) {
     singer::LogWarning("No table is selected. {}",
-                       request.catalog
-                           ? "Set \"selected\": true in the catalog, or use --select."
-                           : "The user can see none; check the database and the grants.");
+                       request.catalog ? "Set \"selected\": true in the catalog, or use --select."
+                                       : "Check select, the database and the user's grants.");
   }
   return made;
 }
@@ -71,6 +70,18 @@ void SyncPlans(const Run& run, const std::vector<Plan>& plans, Round round,
   }
 }
 
+// Says so once. Should a table of that name come back, it is read whole.
+void ForgetVanished(const std::string& id, Output& output) {
+  singer::Json bookmark = output.BookmarkOf(id);
+  if (bookmark["plan"].is_null()) return;
+  for (singer::Json& member : bookmark) member = nullptr;
+  const std::string why =
+      "the table is gone, or the user may no longer read it. Its copy stays as it is.";
+  singer::LogWarning("{}: {}", id, why);
+  Channel(output).End(
+      {.id = id, .outcome = Outcome::kSkipped, .bookmark = singer::Dump(bookmark), .error = why});
+}
+
 void SyncRound(const Request& request, Refresh refresh, Round round, Output& output) {
   const singer::Json& settings = request.settings;
   std::optional<BatchOptions> batches = BatchOptionsFrom(settings);
@@ -79,14 +90,15 @@ void SyncRound(const Request& request, Refresh refresh, Round round, Output& out
   const Plans made = PlanRound(*connection, request, round);
 
   Progress progress(made.plans.size());
-  const bool under_meltano = std::getenv("MELTANO_PROJECT_ROOT") != nullptr;
+
   const Run run{request,
                 output,
                 progress,
                 refresh,
                 started_at,
                 std::move(batches),
-                settings.value("metrics", under_meltano)};
+                settings.value("metrics", singer::IsRunByMeltano())};
+  for (const std::string& id : made.vanished) ForgetVanished(id, output);
   Failures failures;
   for (const Problem& problem : made.problems) {
     Channel(output).Fail(problem.id, problem.message);

@@ -2,88 +2,87 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.h"
 
 namespace tap {
 namespace {
 
-// The bits of an entry above its hash.
-constexpr std::uint64_t kInSavedWindow = 1ULL << 32;
-constexpr std::uint64_t kInSavedBoundary = 1ULL << 33;
-constexpr std::uint64_t kInWindow = 1ULL << 34;
-constexpr std::uint64_t kInBoundary = 1ULL << 35;
-constexpr std::uint64_t kUnkeyed = 1ULL << 36;
-
-void AddIf(std::uint64_t bit, std::uint64_t entry, Digest& digest) {
-  if ((entry & bit) != 0) digest.Add(static_cast<std::uint32_t>(entry));
-}
+constexpr std::uint64_t kInWindow = 1ULL << 32;
+constexpr std::uint64_t kInBoundary = 1ULL << 33;
+constexpr std::uint64_t kUnkeyed = 1ULL << 34;
+constexpr std::uint64_t kInFirstCheck = 1ULL << 35;
 
 }  // namespace
 
-Tally::Tally(const Plan& plan, const TableSql& table, const Bookmark* saved, const Bookmark& next)
-    : plan_(plan), saved_(saved) {
+Tally::Tally(const Plan& plan, const TableSql& table, const Bookmark* saved, const Bookmark& next) {
   const KeySql key(plan);
   const bool digests_boundary = plan.boundary == Boundary::kChanged;
-  const auto locate = [&](const Bookmark& bookmark, Zone& window, Zone& boundary) {
-    if (!bookmark.value) return;
-    window.rows = key.Between(bookmark.floor, bookmark.value);
-    if (digests_boundary) boundary.rows = key.Is("=", *bookmark.value);
-  };
-  if (saved != nullptr) locate(*saved, saved_window_, saved_boundary_);
-  // These rows are never sent, but the next window may hold them.
-  if (saved != nullptr && saved->value && plan.boundary == Boundary::kExclusive) {
-    saved_boundary_.rows = key.Is("=", *saved->value);
+  if (next.value) window_ = {key.Between(next.floor, next.value), kInWindow, {}};
+  if (next.value && digests_boundary) boundary_ = {key.Is("=", *next.value), kInBoundary, {}};
+  unkeyed_ = {key.Unkeyed(), kUnkeyed, {}};
+
+  if (saved != nullptr) {
+    const char* past = plan.boundary == Boundary::kInclusive ? ">=" : ">";
+    unsent_.push_back(saved->value ? key.Is(past, *saved->value) : key.Between({}, {}));
+    if (saved->value) Compare(key.Between(saved->floor, saved->value), saved->window);
+    if (saved->value && digests_boundary) Compare(key.Is("=", *saved->value), saved->boundary);
+    // These rows are never sent, but the next window may hold them.
+    if (saved->value && plan.boundary == Boundary::kExclusive)
+      passed_over_ = key.Is("=", *saved->value);
+    Compare(key.Unkeyed(), saved->unkeyed);
   }
-  locate(next, window_, boundary_);
-  saved_unkeyed_.rows = unkeyed_.rows = key.Unkeyed();
 
   // An id shows only new rows, so an edit must not make the window look changed.
   std::vector<std::string> terms = {key.IsId() && !digests_boundary ? table.IdentityHash()
                                                                     : table.ContentHash()};
-  std::vector<Condition> zones;
-  for (const auto& [zone, bit] : {std::pair(&saved_window_, kInSavedWindow),
-                                  {&saved_boundary_, kInSavedBoundary},
-                                  {&window_, kInWindow},
-                                  {&boundary_, kInBoundary},
-                                  {&unkeyed_, kUnkeyed}}) {
-    zones.push_back(zone->rows);
-    if (zone->rows != kNoRow) terms.push_back(fmt::format("IF({}, {}, 0)", zone->rows, bit));
+  std::vector<Condition> marked;
+  const auto mark = [&](const Zone& zone) {
+    if (zone.rows == kNoRow) return;
+    if (std::ranges::count(marked, zone.rows) == 0) marked.push_back(zone.rows);
+    terms.push_back(fmt::format("IF({}, {}, 0)", zone.rows, zone.bit));
+  };
+  for (const Zone* zone : {&window_, &boundary_, &unkeyed_}) mark(*zone);
+  for (const Check& check : checks_) mark(check.zone);
+  column_ = fmt::format("IF({}, {}, NULL)", AnyOf(marked), singer::Join(terms, " | "));
+}
+
+// Where there were no rows, any that are there now are new, and need no check.
+void Tally::Compare(const Condition& rows, const std::optional<Digest>& saved) {
+  if (!saved || saved->empty()) {
+    unsent_.push_back(rows);
+  } else {
+    checks_.push_back({{rows, kInFirstCheck << checks_.size(), {}}, *saved});
   }
-  column_ = fmt::format("IF({}, {}, NULL)", AnyOf(zones), singer::Join(terms, " | "));
 }
 
 Condition Tally::Checked() const {
-  return AnyOf({saved_window_.rows, saved_boundary_.rows, saved_unkeyed_.rows});
+  std::vector<Condition> rows = {passed_over_};
+  for (const Check& check : checks_) rows.push_back(check.zone.rows);
+  return AnyOf(rows);
 }
 
 void Tally::AddChecked(const Cell& cell) {
-  AddIf(kInSavedWindow, cell.integer, saved_window_.digest);
-  AddIf(kInSavedBoundary, cell.integer, saved_boundary_.digest);
-  AddIf(kUnkeyed, cell.integer, saved_unkeyed_.digest);
+  if (cell.null) return;
+  for (Check& check : checks_) check.zone.AddIfMarked(cell.integer);
   AddToNext(cell.integer);
 }
 
 Condition Tally::Changed() const {
-  const auto if_changed = [](const Zone& zone, const std::optional<Digest>& saved) {
-    return zone.digest.AddsTo(saved.value_or(Digest())) ? zone.rows : kNoRow;
-  };
-  const KeySql key(plan_);
-  const char* past = plan_.boundary == Boundary::kInclusive ? ">=" : ">";
-  return AnyOf({saved_->value ? key.Is(past, *saved_->value) : key.Between({}, {}),
-                if_changed(saved_window_, saved_->window),
-                plan_.boundary == Boundary::kChanged ? if_changed(saved_boundary_, saved_->boundary)
-                                                     : kNoRow,
-                if_changed(saved_unkeyed_, saved_->unkeyed)});
+  std::vector<Condition> rows = unsent_;
+  for (const Check& check : checks_) {
+    if (check.zone.digest.AddsTo(check.saved)) rows.push_back(check.zone.rows);
+  }
+  return AnyOf(rows);
 }
 
 void Tally::AddChanged(const Cell& cell) {
-  if ((cell.integer & (kInSavedWindow | kInSavedBoundary | kUnkeyed)) == 0) AddLoaded(cell);
+  if (cell.integer < kInFirstCheck) AddLoaded(cell);
 }
 
 void Tally::AddToNext(std::uint64_t entry) {
-  AddIf(kInWindow, entry, window_.digest);
-  AddIf(kInBoundary, entry, boundary_.digest);
-  AddIf(kUnkeyed, entry, unkeyed_.digest);
+  for (Zone* zone : {&window_, &boundary_, &unkeyed_}) zone->AddIfMarked(entry);
 }
 
 void Tally::SaveIn(Bookmark& next) const {

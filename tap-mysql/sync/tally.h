@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "tap-mysql/mysql/cell.h"
 #include "tap-mysql/sync/bookmark.h"
@@ -19,7 +20,7 @@ class Tally {
   // To be read as kUnsigned.
   [[nodiscard]] const std::string& column() const { return column_; }
 
-  // The rows of the saved digests. Each must go to AddChecked.
+  // The rows to compare with the saved digests. Each must go to AddChecked.
   [[nodiscard]] Condition Checked() const;
   void AddChecked(const Cell& cell);
 
@@ -36,17 +37,30 @@ class Tally {
   void SaveIn(Bookmark& next) const;
 
  private:
+  // Some rows, and the bit above the hash that marks them in the column.
   struct Zone {
     Condition rows = kNoRow;
+    std::uint64_t bit = 0;
     Digest digest;
+
+    void AddIfMarked(std::uint64_t entry) {
+      if ((entry & bit) != 0) digest.Add(static_cast<std::uint32_t>(entry));
+    }
   };
 
+  // A zone of the saved bookmark, and what it held then.
+  struct Check {
+    Zone zone;
+    Digest saved;
+  };
+
+  void Compare(const Condition& rows, const std::optional<Digest>& saved);
   void AddToNext(std::uint64_t entry);
 
-  const Plan& plan_;
-  const Bookmark* saved_;
-  Zone saved_window_, saved_boundary_, saved_unkeyed_;
   Zone window_, boundary_, unkeyed_;
+  std::vector<Check> checks_;
+  std::vector<Condition> unsent_;
+  Condition passed_over_ = kNoRow;
   std::string column_;
 };
 

@@ -19,12 +19,15 @@ using singer::ExitCode;
 
 constexpr int kMostReplans = 3;
 
-// Waiting for a distant server leaves both ends idle, so more connections cost it little.
+// With a distant server, or many small tables, each end mostly waits for the other.
 std::size_t CountWorkers(const singer::Json& settings, const Connection& connection,
                          std::size_t tables) {
   constexpr std::chrono::milliseconds kDistant(5);
   constexpr std::size_t kDistantWorkers = 8;
-  const std::size_t usual = connection.round_trip() >= kDistant ? kDistantWorkers : 1;
+  constexpr std::size_t kManyTables = 100;
+  constexpr std::size_t kManyTablesWorkers = 3;
+  std::size_t usual = tables >= kManyTables ? kManyTablesWorkers : 1;
+  if (connection.round_trip() >= kDistant) usual = kDistantWorkers;
   return std::min(settings.value("workers", usual), tables);
 }
 
@@ -140,6 +143,7 @@ void Worker::SyncTogether(const std::vector<Plan>& plans) {
 bool Worker::SkipIfNotDue(const Plan& plan) {
   if (!plan.every || IsDue(plan, run_.BookmarkOf(plan.id), run_.started_at)) return false;
   channel_.End({.id = plan.id, .outcome = Outcome::kSkipped});
+  run_.progress.SkipTable();
   return true;
 }
 
