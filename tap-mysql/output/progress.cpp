@@ -23,12 +23,12 @@ void Progress::Advance(const std::string& stream, std::uint64_t added, std::uint
                        std::uint64_t expected) {
   const std::lock_guard lock(mutex_);
   const Clock::time_point now = Clock::now();
-  if (rows_ == 0) first_row_at_ = now;
   rows_ += added;
+  if (rows_ == 0) first_row_at_ = now;
   if (!singer::ShowsProgress() || now - shown_at_ < kRedrawInterval) return;
   shown_at_ = now;
   std::vector<std::string> parts = {stream, Counted(table_rows, "row")};
-  if (now - first_row_at_ >= kRedrawInterval / 2) {
+  if (rows_ > 0) {
     using Seconds = std::chrono::duration<double>;
     const double rate = static_cast<double>(rows_) / Seconds(now - first_row_at_).count();
     if (expected > table_rows) {

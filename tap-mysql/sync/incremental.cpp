@@ -64,16 +64,22 @@ class Incremental : public TableSync {
   }
 
   void SendChanged(Connection& connection, const Condition& among, Read& read) {
-    if (const Condition checked = AllOf({tally_.Checked(), among}); checked != kNoRow) {
+    const std::vector<Condition> shares =
+        KeySql(plan_).Shares(std::min(saved_->floor, saved_->value));
+    for (const Condition& share : shares) {
+      const Condition checked = AllOf({tally_.Checked(), share, among});
+      if (checked == kNoRow) continue;
       RowReader reader(connection, table_.Select(tally_.column(), checked),
                        {ColumnKind::kUnsigned});
       while (reader.Next()) tally_.AddChecked(reader.row()[0]);
     }
-    RowReader reader(connection, table_.Select(row_.list, AllOf({tally_.Changed(), among})),
-                     row_.kinds);
-    while (reader.Next()) {
-      read.Send(reader.row());
-      tally_.AddChanged(reader.row().back());
+    for (const Condition& share : shares) {
+      const Condition changed = AllOf({tally_.Changed(), share, among});
+      for (RowReader reader(connection, table_.Select(row_.list, changed), row_.kinds);
+           reader.Next();) {
+        read.Send(reader.row());
+        tally_.AddChanged(reader.row().back());
+      }
     }
   }
 

@@ -39,7 +39,16 @@ TextRows QueryIfAdmitted(const Endpoint& endpoint, const std::string& sql) {
 }  // namespace
 
 KeyValue Probe::LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth) {
-  Condition range = key_.Between(from, to);
+  std::string below = to;
+  for (const Condition& share : key_.Shares(from)) {
+    below = LowestInShare(share, from, below, depth).value_or(below);
+  }
+  return below == to ? std::nullopt : KeyValue(below);
+}
+
+KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, const std::string& to,
+                              Depth depth) {
+  Condition range = AllOf({key_.Between(from, to), share});
   if (range == kNoRow) return std::nullopt;
   const std::string hash = depth == Depth::kKeys ? table_.IdentityHash() : table_.ContentHash();
   const std::string digest = table_.Select(fmt::format("COUNT(*), SUM({})", hash), range);
@@ -70,7 +79,7 @@ KeyValue Probe::LowestOpenKey(const KeyValue& from, const std::string& to, Depth
     const Condition chunk =
         AllOf({range, rest, edge.empty() ? "" : fmt::format("{} <= {}", name, last)});
     if (KeyValue found = LowestIn(chunk, hash)) {
-      range = key_.Between(from, found);
+      range = AllOf({key_.Between(from, found), share});
       lowest = std::move(found);
     }
     rest = edge.empty() ? kNoRow : fmt::format("{} > {}", name, last);

@@ -23,6 +23,8 @@ class Probe {
   [[nodiscard]] KeyValue LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth);
 
  private:
+  [[nodiscard]] KeyValue LowestInShare(const Condition& share, const KeyValue& from,
+                                       const std::string& to, Depth depth);
   [[nodiscard]] KeyValue LowestIn(const Condition& chunk, const std::string& hash);
   [[nodiscard]] const Column* WalkingColumn() const;
 

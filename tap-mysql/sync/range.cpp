@@ -22,11 +22,11 @@ class Range : public TableSync {
   void Extract(Connection& connection, Channel& channel) override {
     const TableSql table(plan_);
     Read read(run_, channel, plan_, {Covers::kRange, {}, from_});
-    for (RowReader reader(connection,
-                          table.Select(table.Fields(), KeySql(plan_).Between(from_, to_)),
-                          table.Kinds());
-         reader.Next();) {
-      read.Send(reader.row());
+    const KeySql key(plan_);
+    for (const Condition& share : key.Shares(from_)) {
+      const std::string sql = table.Select(table.Fields(), AllOf({key.Between(from_, to_), share}));
+      for (RowReader reader(connection, sql, table.Kinds()); reader.Next();)
+        read.Send(reader.row());
     }
     if (plan_.detect_deletes) SendKeyList(connection, plan_, Extent::kBounded, read);
 

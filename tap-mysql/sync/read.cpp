@@ -18,6 +18,7 @@ Read::Read(const Run& run, Channel& channel, const Plan& plan, const Coverage& c
       encoder_(plan, channel.hints(), version),
       expected_rows_(coverage.covers == Covers::kRange ? 0 : plan.table->estimated_rows) {
   channel_.buffer().Append(SchemaMessage(plan, coverage, channel.hints()));
+  ShowProgress();
 }
 
 void Read::Send(Row row) {

@@ -179,6 +179,18 @@ Condition KeySql::Unkeyed() const {
   return AnyOf(alternatives);
 }
 
+std::vector<Condition> KeySql::Shares(const KeyValue& lowest) const {
+  if (plan_.replication_key.size() == 1 || !lowest) return {""};
+  const std::string last = QuoteName(plan_.replication_key.back()->name);
+  std::vector<Condition> shares = Branches([&](const std::string& name) {
+    return AnyOf({fmt::format("{} >= {}", name, KeyLiteral(plan_.KeyKind(), *lowest)),
+                  fmt::format("{} = {}", name, kZeroDate),
+                  name == last ? name + " IS NULL" : kNoRow});
+  });
+  std::erase(shares, kNoRow);
+  return shares;
+}
+
 bool KeySql::IsId() const {
   return plan_.replication_key[0]->auto_increment ||
          (plan_.replication_key == plan_.key && !IsDated(plan_.KeyKind()));

@@ -78,6 +78,10 @@ class KeySql {
   [[nodiscard]] std::vector<Condition> Branches(
       const std::function<Condition(const std::string&)>& test) const;
 
+  // Conditions that share out the unkeyed rows and those with a key of at least `lowest`. A
+  // statement for each can use one index, where one statement for all might scan the table.
+  [[nodiscard]] std::vector<Condition> Shares(const KeyValue& lowest) const;
+
   // Whether the key names a row, so that a row never gets a new one.
   [[nodiscard]] bool IsId() const;
 
