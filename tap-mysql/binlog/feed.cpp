@@ -12,6 +12,14 @@ std::vector<const Column*> ColumnsOf(const Plan& plan) {
   return columns;
 }
 
+// A minimal image of a row of defaults.
+bool IsEmptyBitmap(std::string_view bitmap, std::size_t bits) {
+  for (std::size_t i = 0; i < bits; ++i) {
+    if (BitAt(bitmap, i)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Feed::Feed(const Plan& plan, LogBookmark bookmark, Hints hints, Charsets& charsets)
@@ -44,6 +52,10 @@ const char* Feed::WhyUnreadable(const TableMap& map, std::uint64_t map_number, c
   if (plan_.table->system_versioned) return "it has changed, and is system-versioned";
   if (rows.change == RowChange::kPartialUpdate) {
     return "only part of a JSON value was logged (binlog_row_value_options)";
+  }
+  if (IsEmptyBitmap(rows.before_columns, rows.column_count) ||
+      IsEmptyBitmap(rows.after_columns, rows.column_count)) {
+    return kColumnsMissing;
   }
   if (std::exchange(checked_map_, map_number) != map_number && !Describes(map, *plan_.table)) {
     return "its columns in the log are not those that the user sees, or are in an old format";

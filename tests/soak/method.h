@@ -11,7 +11,7 @@ namespace singer::test {
 // A test that runs once for each replication method that keeps a bookmark.
 class MethodTest : public testing::TestWithParam<std::string> {
  public:
-  static auto Methods() { return testing::Values("INCREMENTAL"); }
+  static auto Methods() { return testing::Values("INCREMENTAL", "LOG_BASED"); }
   static std::string Name(const testing::TestParamInfo<std::string>& method) {
     return method.param;
   }

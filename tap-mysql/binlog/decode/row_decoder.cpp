@@ -90,9 +90,7 @@ const char* RowDecoder::Decode(const TableMap& map, const Image& image) {
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     Slot& slot = slots_[i];
     const Slice& slice = image[slot.position];
-    if (slice.state == Slice::State::kAbsent) {
-      return "a change was logged without all its columns (binlog_row_image)";
-    }
+    if (slice.state == Slice::State::kAbsent) return kColumnsMissing;
     cells_[i].null = slice.state == Slice::State::kNull;
     if (!cells_[i].null && !Fill(map.columns[slot.position], slice.bytes, slot, cells_[i])) {
       return "the server does not show the label of an ENUM or SET value";

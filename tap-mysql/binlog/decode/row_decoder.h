@@ -11,6 +11,9 @@
 
 namespace tap::binlog {
 
+inline constexpr const char* kColumnsMissing =
+    "a change was logged without all its columns (binlog_row_image)";
+
 // Whether the logged columns are the table's, in order and type.
 [[nodiscard]] bool Describes(const TableMap& map, const Table& table);
 

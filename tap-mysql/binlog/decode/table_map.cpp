@@ -112,6 +112,7 @@ void CutImage(const TableMap& map, std::string_view present, ByteReader& reader,
   image.resize(map.columns.size());
   std::size_t count = 0;
   for (std::size_t i = 0; i < image.size(); ++i) count += BitAt(present, i) ? 1U : 0U;
+  Require(count > 0, "a row has no columns");
   const std::string_view nulls = reader.Bitmap(count);
   for (std::size_t i = 0, seen = 0; i < image.size(); ++i) {
     const LoggedColumn& column = map.columns[i];

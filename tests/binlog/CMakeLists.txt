@@ -1,0 +1,2 @@
+add_test_program(binlog_tests tap_mysql_events)
+add_subdirectory(fuzz)
