@@ -15,7 +15,7 @@ SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLI
 export CCACHE_BASEDIR = $(CURDIR)
 
 .NOTPARALLEL:
-.PHONY: all demo test-programs test test-sanitizers test-matrix soak bench lint docs install package clean
+.PHONY: all demo test-programs test test-sanitizers test-matrix soak fuzz bench lint docs install package clean
 .PHONY: interop interop-quick
 
 all:
@@ -74,6 +74,13 @@ bench:
 	$(call BUILD,build) --target tap-mysql target-sqlite bench-limit
 	python3 tests/bench/run.py $(BENCH_FLAGS)
 
+fuzz: test-programs
+	@scripts/install-packages fuzz
+	CC=clang CXX=clang++ $(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=Fuzz \
+		-DCMAKE_CXX_FLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	$(call BUILD,build-fuzz) --target fuzz_events
+	scripts/fuzz build build-fuzz
+
 lint:
 	@scripts/install-packages build server test lint
 	$(CONFIGURE) -B build -DBUILD_TESTING=ON
@@ -91,4 +98,4 @@ package: all
 	cd build && rm -f ./*.deb && cpack
 
 clean:
-	rm -rf build build-sanitize build-oracle
+	rm -rf build build-sanitize build-oracle build-fuzz
