@@ -91,9 +91,12 @@ Plan PlanTable(Connection& connection, const Request& request, const Candidate& 
       "source_name",
       fmt::format("{}/{}", endpoint.IsLocal() ? "localhost" : singer::Lower(endpoint.host),
                   plan.table->database));
-  if (endpoint.IsLocal() && !request.settings.contains("source_name"))
-    plan.server = connection.identity();
   ChooseMethod(settings, plan);
+  // A position in the binlog names its own server, and may outlive a failover.
+  if (endpoint.IsLocal() && !request.settings.contains("source_name") &&
+      plan.method != Method::kLogBased) {
+    plan.server = connection.identity();
+  }
   ApplyControls(settings, plan);
   CheckWhere(connection, plan);
   // As in MySQL, letter case does not count in a column's name.

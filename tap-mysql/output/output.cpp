@@ -101,6 +101,10 @@ void Output::PrintState() {
   if (!holding_) Print("open", nullptr);
 }
 
+void Output::PrintStateIfReportsWait() {
+  if (!reports_.empty()) PrintState();
+}
+
 void Output::PrintRollback() {
   rolling_back_ = true;
   PrintState();

@@ -59,6 +59,7 @@ class Output {
   void AddKeys(std::string_view part);
 
   void PrintState();
+  void PrintStateIfReportsWait();
 
   // Prints a STATE that has the target drop all since the previous one, and end every open read.
   // REQUIRES: no report since then has set a bookmark.

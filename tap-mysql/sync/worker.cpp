@@ -175,6 +175,8 @@ void SyncSideBySide(const Run& run, const std::vector<Plan>& plans,
   }
   work(std::move(first));
   for (std::future<void>& other : others) other.get();
+  // A later read of these tables, or a rollback, must find their reads ended.
+  run.output.PrintStateIfReportsWait();
 }
 
 }  // namespace tap
