@@ -168,14 +168,14 @@ Source::Located Source::Locate(const Position& saved) {
     return known->second;
   }
   if (!end_ || end_->point < saved.point) end_ = ReadEnd();
-  const Located restarted = {std::nullopt, "the server's binlog has been started again"};
-  if (end_->point < saved.point || StemOf(end_->point) != StemOf(saved.point)) return restarted;
+  static const Located kRestarted = {std::nullopt, "the server's binlog has been started again"};
+  if (end_->point < saved.point || StemOf(end_->point) != StemOf(saved.point)) return kRestarted;
   const auto begun = saved.point.offset > UINT32_MAX ? std::nullopt : FileBegun(saved.point);
   if (!begun) {
     return {std::nullopt,
             fmt::format("the server no longer has its binlog from {}", saved.point.Text())};
   }
-  if (!saved.server.empty() && *begun != saved.file_begun) return restarted;
+  if (!saved.server.empty() && *begun != saved.file_begun) return kRestarted;
   return {Position{saved.point, server_, *begun, saved.gtids}};
 }
 

@@ -32,7 +32,7 @@ template <std::size_t kSize>
 std::array<unsigned char, kSize> Padded(std::string_view bytes) {
   Require(bytes.size() <= kSize, "a row holds a value that is too long for its type");
   std::array<unsigned char, kSize> padded{};
-  std::ranges::copy(bytes, padded.begin());
+  bytes.copy(reinterpret_cast<char*>(padded.data()), kSize);
   return padded;
 }
 
