@@ -15,16 +15,6 @@ bool Prunes(const ReadHints& hints, const StreamSettings& settings) {
          (hints.prune && settings.load_method == LoadMethod::kUpsert);
 }
 
-// By default a source is named "host/database", and under one state id its host may change.
-bool IsAnotherSource(const TableEntry& entry, const std::string& source,
-                     const std::string& state_id) {
-  if (entry.source.empty() || entry.source == source) return false;
-  const std::size_t before = entry.source.rfind('/');
-  const std::size_t now = source.rfind('/');
-  return entry.state_id != state_id || (before != std::string::npos && now != std::string::npos &&
-                                        entry.source.substr(before) != source.substr(now));
-}
-
 bool FollowsOn(const Progress& progress, const ReadHints& hints) {
   return progress.Reaches(*hints.continues_from, hints.load) &&
          (progress.plan == hints.plan || progress.plan.empty() || hints.plan.empty());
@@ -35,11 +25,18 @@ TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema)
   const Settings& settings = destination.settings();
   TableChoice choice = destination.directory().Choose(schema.stream);
   TableEntry& entry = choice.entry;
-  if (IsAnotherSource(entry, hints.source, settings.state_id)) {
+  const bool moved = !entry.source.empty() && entry.source != hints.source;
+  if (moved && entry.state_id != settings.state_id) {
     throw singer::Error(fmt::format(
         "The table \"{}\" is a copy of {} (state id \"{}\"), and this stream comes from {}. Give "
         "it another table in table_names, or the same source_name if both are one source.",
         entry.name, entry.source, entry.state_id, hints.source));
+  }
+  if (moved) {
+    singer::LogWarning(
+        "{} was a copy of {}, and becomes one of {}. To keep both, give each source its own file, "
+        "or its own --state-id and table_names.",
+        entry.name, entry.source, hints.source);
   }
   if (choice.continued && destination.directory().HasLostColumn(entry))
     ForgetCheckpoints(destination.db(), entry.name);
@@ -95,7 +92,7 @@ HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
       hints_.covers != Coverage::kUnknown) {
     load_.MatchStoredRows(MayBeSentAgain(*schema, load_.layout()));
   }
-  sets_aside_ = !prunes && hints_.covers == Coverage::kAll && load_.table().keys_in_doubt();
+  sets_aside_ = !prunes && hints_.covers == Coverage::kAll && load_.table().outdated_rows();
   if (prunes || sets_aside_) load_.NoteRows();
 }
 
@@ -132,7 +129,8 @@ void HintedRead::Report(const ReadReport& report) {
   }
   if (report.checkpoint || progress.checkpoint)
     destination_.checkpoints().Save(hints_.id, progress);
-  if (done && (!hints_.continues_from || hints_.load)) {
+  const bool backfill = !report.checkpoint && hints_.covers != Coverage::kAll;
+  if (done && !backfill && (!hints_.continues_from || hints_.load)) {
     load_.table().entry().match_columns.reset();
   }
   load_.Record(lacking_ > 0 ? "incomplete" : done ? "done" : "partial", report.key);

@@ -213,7 +213,10 @@ void OpenReads::Report(const ReadReport& report) {
     if (reached) Attempt(report.id, stream, [&] { hinted_.at(stream).Report(report); });
     if (refusals_.Has(report.id)) return;
     HintedRead& read = hinted_.at(stream);
-    if (read.lacking() > 0) lacking_[read.load().layout().table] = read.lacking();
+    if (read.lacking() > 0) {
+      lacking_[read.load().layout().table] = read.lacking();
+      refusals_.Withhold(report.id);
+    }
     if (report.outcome != Outcome::kPartial) Close(stream);
     touched_.erase(stream);
   }

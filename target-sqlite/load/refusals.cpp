@@ -20,13 +20,14 @@ void Refusals::Add(const std::string& id, const std::string& stream, const singe
 }
 
 const std::string& Refusals::Amend(std::string state) {
-  if (empty()) return last_state_ = std::move(state);
+  if (empty() && withheld_.empty()) return last_state_ = std::move(state);
   JsonMembers members = SplitObject(state);
   for (auto& [name, text] : members) {
     if (name != "bookmarks") continue;
     JsonMembers bookmarks = SplitObject(text);
     for (auto& [id, bookmark] : bookmarks) {
       if (Has(id)) bookmark = bookmarks_.at(id);
+      if (withheld_.contains(id)) bookmark.clear();
     }
     std::erase_if(bookmarks, [](const auto& each) { return each.second.empty(); });
     text = JoinObject(bookmarks);

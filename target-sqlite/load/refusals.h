@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ class Refusals {
  public:
   // Logs the reason.
   void Add(const std::string& id, const std::string& stream, const singer::Error& reason);
+
+  // The read was taken, but its table needs reading again, so later states get no bookmark for it.
+  void Withhold(const std::string& id) { withheld_.insert(id); }
 
   [[nodiscard]] bool Has(const std::string& id) const { return bookmarks_.contains(id); }
   [[nodiscard]] bool empty() const { return bookmarks_.empty(); }
@@ -30,6 +34,7 @@ class Refusals {
   std::string last_state_;
   std::map<std::string, std::string> bookmarks_;  // By id. Empty text where there was none.
   std::vector<std::string> streams_;
+  std::set<std::string> withheld_;
   singer::ExitCode code_ = singer::ExitCode::kRetry;
 };
 

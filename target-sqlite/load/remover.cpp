@@ -66,7 +66,7 @@ void Remover::Admit(std::int64_t count) {
   total_ += count;
   if (max_deletes_ && total_ > *max_deletes_) {
     throw singer::Error(fmt::format(
-        "This run would remove at least {} rows of \"{}\", and max_deletes is {}. If the source "
+        "This run would remove {} or more rows of \"{}\", and max_deletes is {}. If the source "
         "has truly lost them, run once with a higher max_deletes.",
         singer::WithCommas(static_cast<std::uint64_t>(total_)), table_.layout().table,
         *max_deletes_));

@@ -73,11 +73,11 @@ void RowSet::Spill() {
   runs_.clear();
 }
 
-RowSet UnseenRows(Database& db, const Layout& layout, RowSet& seen) {
+RowSet UnseenRows(Database& db, const Layout& layout, RowSet& seen, const std::string& condition) {
   // A marked row is passed over here and not in the query, which would then scan ahead.
   const Statement scan =
       db.Prepare(fmt::format("SELECT t.{0}, {1} FROM {2} WHERE t.{0} >= ? ORDER BY 1", layout.rowid,
-                             layout.Live(), layout.Stored()));
+                             layout.Live() + " AND " + condition, layout.Stored()));
   std::optional<Cursor> cursor;
   std::optional<std::int64_t> rowid;
   const auto step = [&] {

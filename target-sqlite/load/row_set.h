@@ -33,7 +33,8 @@ class RowSet {
   std::unique_ptr<Database> spilled_;
 };
 
-// The table's rows that are neither in `seen` nor marked as gone.
-[[nodiscard]] RowSet UnseenRows(Database& db, const Layout& layout, RowSet& seen);
+// The table's rows that meet `condition`, and are neither in `seen` nor marked as gone.
+[[nodiscard]] RowSet UnseenRows(Database& db, const Layout& layout, RowSet& seen,
+                                const std::string& condition = "1");
 
 }  // namespace target

@@ -45,13 +45,29 @@ Columns WithoutStamps(Columns columns) {
   return columns;
 }
 
+Columns WithoutKey(const Layout& layout) {
+  Columns columns = layout.columns;
+  std::erase_if(columns, [&](const Column& column) { return HasName(layout.key, column.name); });
+  return columns;
+}
+
+// Sets the columns of the row with a given rowid from the feed's one row, if they differ.
+std::string UpdateSql(std::string_view verb, const Layout& layout, const Columns& columns) {
+  const Columns compared = WithoutStamps(columns);
+
+  return fmt::format(
+      "{0} {1} SET ({2}) = (SELECT {3} FROM {4}) WHERE t.{5} = ? AND ({6}) IS NOT (SELECT {7} FROM "
+      "{4})",
+      verb, layout.Stored(), ListNames(columns), ListIncoming(columns), layout.Feed(), layout.rowid,
+      ListNames(compared, "t.", " COLLATE BINARY"), ListIncoming(compared));
+}
+
 std::string WriteSql(const Layout& layout) {
   const std::string insert =
       fmt::format("INSERT INTO {} ({}) SELECT {} FROM {}", layout.Stored(),
                   ListNames(layout.columns), ListIncoming(layout.columns), layout.Feed());
   if (layout.key.empty()) return insert;
-  Columns updated = layout.columns;
-  std::erase_if(updated, [&](const Column& column) { return HasName(layout.key, column.name); });
+  Columns updated = WithoutKey(layout);
   const Columns compared = WithoutStamps(updated);
   const std::string differs =
       compared.empty() ? "0"
@@ -66,7 +82,30 @@ std::string WriteSql(const Layout& layout) {
 
 }  // namespace
 
+// An upsert would fire INSERT triggers for rows that are there, and overrule an OR REPLACE in
+// UPDATE triggers.
 void RowWriter::Write(Rows rows, RowSet* seen) {
+  if (!layout_.has_triggers || layout_.key.empty()) return WriteAtOnce(rows, seen);
+  for (std::size_t i = 0; i < rows.size(); ++i) WriteSingly(rows.Slice(i, 1), seen);
+}
+
+void RowWriter::WriteSingly(Rows row, RowSet* seen) {
+  if (!find_) {
+    find_ = db_.Prepare(fmt::format("SELECT t.{} FROM {} CROSS JOIN {} ON {}", layout_.rowid,
+                                    layout_.Feed(), layout_.Stored(),
+                                    SameKey(layout_.Named(layout_.key))));
+    const Columns updated = WithoutKey(layout_);
+    if (!WithoutStamps(updated).empty())
+      update_ = db_.Prepare(UpdateSql("UPDATE", layout_, updated));
+  }
+  db_.feed().Show(row);
+  const std::optional<std::int64_t> rowid = find_->Integer();
+  if (!rowid) return WriteAtOnce(row, seen);
+  ++(update_ && update_->Run({*rowid}) > 0 ? counts_.updated : counts_.unchanged);
+  if (seen != nullptr) seen->Add(*rowid);
+}
+
+void RowWriter::WriteAtOnce(Rows rows, RowSet* seen) {
   if (rows.cells.empty()) return;
   if (!write_) write_ = db_.Prepare(WriteSql(layout_));
   std::optional<InsertWatch> watch;
@@ -83,12 +122,8 @@ void RowWriter::Write(Rows rows, RowSet* seen) {
 
 bool RowWriter::Overwrite(std::int64_t rowid, Rows row, const Columns& columns) {
   if (!overwrite_) {
-    const Columns compared = WithoutStamps(columns);
     overwrite_ = db_.Prepare(
-        fmt::format("UPDATE OR IGNORE {0} SET ({1}) = (SELECT {2} FROM {3}) "
-                    "WHERE t.{4} = ? AND ({5}) IS NOT (SELECT {6} FROM {3})",
-                    layout_.Stored(), ListNames(columns), ListIncoming(columns), layout_.Feed(),
-                    layout_.rowid, ListNames(compared, "t."), ListIncoming(compared)));
+        UpdateSql(layout_.key.empty() ? "UPDATE" : "UPDATE OR IGNORE", layout_, columns));
   }
   db_.feed().Show(row);
   return overwrite_->Run({rowid}) > 0;

@@ -23,11 +23,16 @@ class RowWriter {
   bool Overwrite(std::int64_t rowid, Rows row, const Columns& columns);
 
  private:
+  void WriteAtOnce(Rows rows, RowSet* seen);
+  void WriteSingly(Rows row, RowSet* seen);
+
   Database& db_;
   const Layout& layout_;
   Counts& counts_;
   std::optional<Statement> write_;
   std::optional<Statement> overwrite_;
+  std::optional<Statement> find_;
+  std::optional<Statement> update_;
 };
 
 // Finds the unmarked rows that have the keys of incoming rows.

@@ -17,10 +17,10 @@ std::optional<singer::Error> LackOfKeys(const std::map<std::string, std::int64_t
     tables.push_back(singer::WithCommas(static_cast<std::uint64_t>(count)) + " in " + table);
   }
   return singer::Error(
-      fmt::format("The source has rows that the copy lacks ({}), so none were deleted there. The "
-                  "next run fetches them if its state comes from --print-state; otherwise run the "
-                  "tap once with --full-refresh.",
-                  singer::Join(tables, ", ")),
+      fmt::format(
+          "The source has rows that the copy lacks ({}), so none were deleted there. Run again: "
+          "the state now has no bookmark for those tables, so the tap reads them whole.",
+          singer::Join(tables, ", ")),
       singer::ExitCode::kRetry);
 }
 

@@ -73,7 +73,7 @@ void TableLoad::RemoveUnnoted() {
 
 void TableLoad::SetAsideUnnoted() {
   if (!noted_) return;
-  RowSet unnoted = UnseenRows(db_, layout(), *noted_);
+  RowSet unnoted = UnseenRows(db_, layout(), *noted_, table_.outdated_rows().value_or("0"));
   noted_.reset();
   if (unnoted.Count() == 0) return;
   const std::string aside = CreateSideTable(db_, layout().table);

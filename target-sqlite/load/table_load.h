@@ -33,7 +33,7 @@ class TableLoad {
   void NoteRows();
   void ForgetRows() { noted_.reset(); }
   void RemoveUnnoted();
-  // The same, but the rows move to a side table.
+  // The same for the table's outdated rows alone, which move to a side table.
   void SetAsideUnnoted();
 
   void Remove(RowSet& rows);

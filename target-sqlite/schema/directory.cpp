@@ -13,6 +13,12 @@
 namespace target {
 namespace {
 
+std::set<std::string> FirstColumnOf(Cursor rows) {
+  std::set<std::string> texts;
+  while (rows.Next()) texts.insert(rows.Text(0));
+  return texts;
+}
+
 bool IsReserved(std::string_view name) {
   return SameName(name.substr(0, 7), "sqlite_") || SameName(name.substr(0, 8), "_singer_");
 }
@@ -73,12 +79,10 @@ bool TableDirectory::IsIntact(const TableEntry& entry) {
   if (!db_.HasTable(entry.name)) return false;
   if (entry.origin != Origin::kTarget) return true;
   if (!unmarked_) {
-    unmarked_.emplace();
-    Cursor rows =
-        db_.Cached(
+    unmarked_ = FirstColumnOf(
+        db_.Prepare(
                "SELECT lower(name) FROM sqlite_master WHERE type = 'table' AND NOT instr(sql, ?)")
-            .Query({std::string(kMakersMark)});
-    while (rows.Next()) unmarked_->insert(rows.Text(0));
+            .Query({std::string(kMakersMark)}));
   }
   return !unmarked_->contains(singer::Lower(entry.name));
 }
@@ -87,6 +91,14 @@ bool TableDirectory::HasLostColumn(const TableEntry& entry) {
   const TableInfo stored = InspectTable(db_, entry.name);
   return std::ranges::any_of(
       entry.source_types, [&](const auto& column) { return stored.Find(column.first) == nullptr; });
+}
+
+bool TableDirectory::HasTriggers(const std::string& table) {
+  if (!triggered_) {
+    triggered_ = FirstColumnOf(
+        db_.Prepare("SELECT lower(tbl_name) FROM sqlite_master WHERE type = 'trigger'").Query());
+  }
+  return triggered_->contains(singer::Lower(table));
 }
 
 std::optional<TableEntry> TableDirectory::Owner(const std::string& name) {

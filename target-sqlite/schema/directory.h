@@ -38,6 +38,8 @@ class TableDirectory {
   // Whether the user has dropped a column that the last read filled.
   [[nodiscard]] bool HasLostColumn(const TableEntry& entry);
 
+  [[nodiscard]] bool HasTriggers(const std::string& table);
+
  private:
   [[nodiscard]] std::optional<TableEntry> Owner(const std::string& name);
   [[nodiscard]] bool IsMeltanos(const std::string& name);
@@ -45,7 +47,9 @@ class TableDirectory {
 
   Database& db_;
   const Settings& settings_;
-  std::optional<std::set<std::string>> unmarked_;  // In lower case. One scan serves all tables.
+  // Tables in lower case. One scan of the schema serves all.
+  std::optional<std::set<std::string>> unmarked_;
+  std::optional<std::set<std::string>> triggered_;
 };
 
 }  // namespace target

@@ -37,6 +37,7 @@ struct Layout {
   std::string table;
   std::string rowid;  // Its name in this table.
   bool key_is_rowid = false;
+  bool has_triggers = false;
   Columns columns;
   std::vector<std::string> key;
   std::size_t width = 0;                      // Of an incoming row.

@@ -56,13 +56,53 @@ Retype PlanRetype(Database& db, const Layout& layout, const Column& column, OldR
           fmt::format("iif({}, {}, {})", undone, cast, name)};
 }
 
-// Within a family a value keeps its spelling, or is respelled with its column.
 std::string_view FamilyOf(std::string_view source_type) {
   const std::string_view name = source_type.substr(0, source_type.find_first_of("( "));
   if (name.ends_with("int")) return "int";
-  if (name.ends_with("char") || name.ends_with("text") || name == "enum" || name == "varbinary")
-    return "text";
-  return name.starts_with("date") || name == "timestamp" ? "date" : source_type;
+  if (name.ends_with("char") || name.ends_with("text") || name == "enum") return "text";
+  if (name.ends_with("blob") || name == "varbinary") return "bytes";
+  return name == "datetime" || name == "timestamp" ? "datetime" : source_type;
+}
+
+// Whether values stay the same when the source's column changes its type so.
+bool KeepsValues(std::string_view before, std::string_view now) {
+  if (!before.starts_with("decimal") || !now.starts_with("decimal"))
+    return FamilyOf(before) == FamilyOf(now);
+  const auto scale = [](std::string_view type) {
+    type = type.substr(0, type.find(')'));
+    return singer::ParseInteger(type.substr(type.find(',') + 1));
+  };
+  return scale(now) >= scale(before);
+}
+
+// Stored keys are converted between these.
+bool IsRespelled(std::string_view before, std::string_view now) {
+  const auto between = [&](std::string_view a, std::string_view b) {
+    return std::minmax({FamilyOf(before), FamilyOf(now)}) == std::pair(a, b);
+  };
+  return between("date", "datetime") || between("bytes", "text");
+}
+
+bool StoredValuesHold(const Column& column, const TableEntry& entry) {
+  if (!SourceTypeChanged(column, entry)) return true;
+  const auto earlier = entry.source_types.find(column.name);
+  return earlier != entry.source_types.end() &&
+         KeepsValues(earlier->second, column.field->source_type);
+}
+
+bool SendsAll(const Layout& layout, const std::vector<std::string>& columns) {
+  return layout.Named(columns).size() == columns.size();
+}
+
+void FollowLetterCase(Database& db, const std::string& table, const std::string& column) {
+  try {
+    db.Execute(fmt::format("ALTER TABLE {0} RENAME COLUMN {1} TO {1}", QuoteName(table),
+                           QuoteName(column)));
+  } catch (const StorageError&) {
+    throw;
+  } catch (const singer::Error&) {
+    return;  // Any broken view in the file prevents it, and the old spelling serves as well.
+  }
 }
 
 bool SameNames(const std::vector<std::string>& a, const std::vector<std::string>& b) {
@@ -73,33 +113,43 @@ bool SameNames(const std::vector<std::string>& a, const std::vector<std::string>
 // Rows without a key, and rows that lack a column of the new key, are recognised by the old key or
 // else by the columns whose stored values still hold.
 void NoteMatchColumns(const Layout& layout, const TableInfo& stored, TableEntry& entry) {
+  if (!stored.key.empty() && !SameNames(layout.key, stored.key) && SendsAll(layout, stored.key)) {
+    entry.match_columns = stored.key;
+    return;
+  }
   const Columns data = layout.With(Role::kData);
   std::vector<std::string> holding;
   for (const Column& column : data) {
-    if (stored.Find(column.name) != nullptr && !SourceTypeChanged(column, entry) &&
+    if (stored.Find(column.name) != nullptr && StoredValuesHold(column, entry) &&
         (!entry.match_columns || HasName(*entry.match_columns, column.name))) {
       holding.push_back(column.name);
     }
   }
   const bool key_is_stored = std::ranges::all_of(
       layout.key, [&](const std::string& name) { return stored.Find(name) != nullptr; });
-  if (layout.key.empty() ? holding.size() == data.size() : key_is_stored) return;
-  const bool by_old_key =
-      !stored.key.empty() && layout.Named(stored.key).size() == stored.key.size();
-  entry.match_columns = by_old_key ? stored.key : holding;
+  if (layout.key.empty() ? holding.size() < data.size() : !key_is_stored)
+    entry.match_columns = holding;
 }
 
 }  // namespace
 
-bool KeysAreInDoubt(const Layout& layout, const TableInfo& stored, const TableEntry& entry) {
-  if (stored.key.empty()) return false;
-  return std::ranges::any_of(layout.Named(layout.key), [&](const Column& column) {
-    if (stored.Find(column.name) == nullptr)
-      return layout.Named(stored.key).size() < stored.key.size();
+std::optional<std::string> OutdatedRows(const Layout& layout, const TableInfo& stored,
+                                        const TableEntry& entry) {
+  if (stored.key.empty() || layout.key.empty()) return std::nullopt;
+  bool grown = false;
+  for (const Column& column : layout.Named(layout.key)) {
+    grown |= !HasName(stored.key, column.name);
     const auto earlier = entry.source_types.find(column.name);
-    return earlier != entry.source_types.end() &&
-           FamilyOf(earlier->second) != FamilyOf(column.field->source_type);
-  });
+    if (earlier != entry.source_types.end() && !StoredValuesHold(column, entry) &&
+        !IsRespelled(earlier->second, column.field->source_type)) {
+      return "1";
+    }
+  }
+  if (!grown) return std::nullopt;
+  if (!SendsAll(layout, stored.key)) return "1";
+  // The old key was unique, so a row that shares it has a newer version.
+  return fmt::format("({0}) IN (SELECT {0} FROM {1} GROUP BY {0} HAVING count(*) > 1)",
+                     QuoteNames(stored.key), QuoteName(layout.table));
 }
 
 bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
@@ -126,8 +176,7 @@ bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
       continue;
     }
     if (same->name != column.name && entry.origin == Origin::kTarget) {
-      db.Execute(fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", QuoteName(layout.table),
-                             QuoteName(same->name), QuoteName(column.name)));
+      FollowLetterCase(db, layout.table, column.name);
     }
     if (NeedsRetype(column, entry)) {
       changes.retypes.push_back(PlanRetype(db, layout, column, old_rows));

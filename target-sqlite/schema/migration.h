@@ -16,10 +16,10 @@ bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
                   const std::optional<std::vector<ForeignKey>>& foreign_keys, OldRows old_rows,
                   TableEntry& entry);
 
-// Whether a row may now come under a key that its stored version cannot be found by, because a
-// column of the key was renamed, or has a type that spells its values in another way.
-// REQUIRES: as for MigrateTable.
-[[nodiscard]] bool KeysAreInDoubt(const Layout& layout, const TableInfo& stored,
-                                  const TableEntry& entry);
+// After a change of the key's columns or of their spelling, a row may come under a key that its
+// stored version does not have. If so, gives a condition that holds for such versions among the
+// rows that a whole read leaves unmet. REQUIRES: as for MigrateTable.
+[[nodiscard]] std::optional<std::string> OutdatedRows(const Layout& layout, const TableInfo& stored,
+                                                      const TableEntry& entry);
 
 }  // namespace target

@@ -46,7 +46,7 @@ void Table::Conform(SchemaPointer schema, OldRows old_rows) {
     CreateTable(db_, layout_, foreign_keys.value_or(std::vector<ForeignKey>()));
     fresh_ = true;
   } else {
-    keys_in_doubt_ = KeysAreInDoubt(layout_, stored, entry_);
+    outdated_rows_ = OutdatedRows(layout_, stored, entry_);
     fresh_ |= MigrateTable(db_, layout_, stored, foreign_keys, old_rows, entry_);
     if (schema_->hints && entry_.origin == Origin::kTarget) RespellDateKeys(db_, layout_);
   }
@@ -118,6 +118,7 @@ std::optional<std::vector<ForeignKey>> Table::WantedForeignKeys() {
 void Table::Adopt(const TableInfo& stored) {
   layout_.rowid = stored.RowidName();
   layout_.key_is_rowid = stored.KeyIsRowid();
+  layout_.has_triggers = directory_.HasTriggers(entry_.name);
   for (Column& column : layout_.columns)
     column.affinity = AffinityOf(stored.Find(column.name)->type);
   FollowStoredSpelling(db_, *schema_, entry_.origin, layout_);

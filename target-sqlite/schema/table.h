@@ -33,8 +33,8 @@ class Table {
   // Whether the table was created or rebuilt since the last call, and so has no statistics.
   [[nodiscard]] bool TakeIsFresh() { return std::exchange(fresh_, false); }
 
-  // As KeysAreInDoubt found it when the table last conformed.
-  [[nodiscard]] bool keys_in_doubt() const { return keys_in_doubt_; }
+  // As OutdatedRows found it when the table last conformed.
+  [[nodiscard]] const std::optional<std::string>& outdated_rows() const { return outdated_rows_; }
 
   [[nodiscard]] const SchemaPointer& schema() const { return schema_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
@@ -57,7 +57,7 @@ class Table {
   SchemaPointer schema_;
   Layout layout_;
   bool fresh_ = false;
-  bool keys_in_doubt_ = false;
+  std::optional<std::string> outdated_rows_;
 };
 
 }  // namespace target

@@ -44,7 +44,9 @@ TEST_F(TargetDeletes, AKeyListRemovesTheOthersUnlessTheCopyLacksAKey) {
   Sync(kIdAndV, "'id'", "", Listed("'runs':[1,2]") + Listed("'runs':[7,8],'last':true"));
   EXPECT_EQ(Query("SELECT id FROM t"), "1 2 7 8");
 
-  EXPECT_THAT(Sync(kIdAndV, "'id'", "", Listed("'runs':[1,3],'last':true")), Fails(75, "1 in t"));
+  EXPECT_THAT(
+      Sync(kIdAndV, "'id'", "", Listed("'runs':[1,3],'last':true")),
+      AllOf(Fails(75, "1 in t"), ::testing::Field(&Outcome::out, HasSubstr("\"bookmarks\":{}"))));
   EXPECT_EQ(Query("SELECT id FROM t"), "1 2 7 8");
   EXPECT_THAT(PrintState(), Not(HasSubstr("checkpoint")));
 

@@ -44,10 +44,12 @@ TEST_F(TargetNames, AnotherSourceNeedsAnotherTable) {
   const std::string other = WholeRun(Hinted(kIdAndV, "'id'", kWholeTable + ",'source':'db/other'") +
                                      Rows({2}) + Report("done", 1));
   EXPECT_THAT(Feed(other, {"--state-id", "other"}), Fails(1, "is a copy of db/shop"));
-  EXPECT_THAT(Feed(other), Fails(1, "is a copy of db/shop"));
+
   Configure("'table_names':{'t':'theirs'}");
   Load(other, {"--state-id", "other"});
   EXPECT_EQ(Query("SELECT t.id, theirs.id FROM t, theirs"), "1|2");
+  Configure("");
+  EXPECT_THAT(Feed(other), Fails(0, "was a copy of db/shop"));
 }
 
 TEST_F(TargetChanges, ARebuildKeepsWhatTheUserAdded) {
@@ -108,6 +110,35 @@ TEST_F(TargetChanges, ARespelledOrRenamedKeyDoublesNoRow) {
       Sync("code:string v:string", "'code'", kEveryRow, Record("t", "'code':'1.50','v':'b'")),
       Fails(0, "t.id is no longer sent"));
   EXPECT_EQ(Query("SELECT code, v FROM t"), "1.50|b");
+}
+
+TEST_F(TargetChanges, AKeyOnAColumnWithStaleValuesDoublesNoRow) {
+  Sync(kIdAndV, "'id'", kEveryRow,
+       Record("t", "'id':1") + Rows({2}, "stale") + Rows({3}, "archived"));
+  Sync(kIdAndV, "'v'", kEveryRow, Rows({1}, "k1") + Rows({2}, "k2"));
+  EXPECT_EQ(Query("SELECT * FROM t ORDER BY id"), "1|k1 2|k2 3|archived");
+  Sync(kIdAndV, "", kEveryRow, Rows({1}, "k1") + Rows({2}, "k2"));
+  Sync(kIdAndV, "'id'", kEveryRow, "");
+  Sync(kIdAndV, "", kEveryRow, Rows({2}, "edited"));
+  EXPECT_EQ(Query("SELECT * FROM t ORDER BY id"), "1|k1 2|edited 3|archived");
+}
+
+TEST_F(TargetChanges, AWiderTypeStillTellsRowsWithoutAKeyApart) {
+  Sync(kIdAndV, "", kEveryRow + ",'types':{'id':'int','v':'char(1)'}", Rows({1, 2, 3}));
+  Sync(kIdAndV, "", kEveryRow + ",'types':{'id':'bigint','v':'text'}", Rows({2, 3}));
+  EXPECT_EQ(Query("SELECT id FROM t"), "1 2 3");
+}
+
+TEST_F(TargetChanges, TriggersSeePlainInsertsAndUpdates) {
+  Sync(kIdAndV, "'id'", kWholeTable, Rows({1, 2}));
+  Execute(
+      "CREATE TABLE latest (id PRIMARY KEY, v); CREATE VIEW broken AS SELECT * FROM nowhere;"
+      "CREATE TRIGGER a AFTER UPDATE ON t BEGIN REPLACE INTO latest VALUES (new.id, new.v); END;"
+      "CREATE TRIGGER b BEFORE INSERT ON t BEGIN INSERT INTO latest VALUES (new.id, 'new'); END");
+  EXPECT_THAT(Sync(kIdAndV, "'id'", kWholeTable, Rows({1}, "b") + Rows({1}, "c") + Rows({3, 3})),
+              Fails(0, "1 inserted, 2 updated, 1 deleted, 1 unchanged"));
+  EXPECT_EQ(Query("SELECT * FROM latest ORDER BY id"), "1|c 3|new");
+  EXPECT_THAT(Sync("id:integer V:string", "'id'", "", ""), Succeeds());
 }
 
 TEST_F(TargetChanges, ANarrowerKeySetsAsideTheRowsThatCollide) {
