@@ -67,8 +67,9 @@ std::vector<Candidate> MatchCatalog(const std::vector<Candidate>& live, const Re
     const std::string& database =
         entry.database.empty() ? request.endpoint.database : entry.database;
     const auto [first, last] = by_name.equal_range(entry.table);
+    const bool is_only_one = std::distance(first, last) == 1;
     const auto found = std::find_if(first, last, [&](const auto& each) {
-      return database.empty() ? std::next(first) == last || each.second->id == entry.id
+      return database.empty() ? is_only_one || each.second->id == entry.id
                               : each.second->table->database == database;
     });
     if (found != last) {
