@@ -212,6 +212,7 @@ void OpenReads::Report(const ReadReport& report) {
   for (const std::string& stream : streams) {
     if (reached) Attempt(report.id, stream, [&] { hinted_.at(stream).Report(report); });
     if (refusals_.Has(report.id)) return;
+    took_any_ |= reached;
     HintedRead& read = hinted_.at(stream);
     if (read.lacking() > 0) {
       lacking_[read.load().layout().table] = read.lacking();

@@ -27,6 +27,11 @@ class OpenReads {
   // Ends the reads that last as long as the input.
   void Finish();
 
+  // Whether every read so far was refused, so that a state has nothing new to tell.
+  [[nodiscard]] bool AllRefused() const {
+    return !refusals_.empty() && !took_any_ && hinted_.empty();
+  }
+
   // Tables that lack keys which their source has, with how many.
   [[nodiscard]] const std::map<std::string, std::int64_t>& lacking() const { return lacking_; }
 
@@ -56,9 +61,10 @@ class OpenReads {
 
   std::map<std::string, std::int64_t> lacking_;
   bool resuming_ = false;
-  bool holding_ = false;   // The last STATE said so.
-  bool reported_ = false;  // The STATE at hand has changed the file.
-  bool reporting_ = false;
+  bool took_any_ = false;
+  bool holding_ = false;    // The last STATE said so.
+  bool reported_ = false;   // The STATE at hand has changed the file.
+  bool reporting_ = false;  // The reports of a STATE are being applied.
 };
 
 }  // namespace target

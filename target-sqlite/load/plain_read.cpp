@@ -15,7 +15,10 @@ void PlainRead::Write(const RowBlock& block, bool resuming) {
   std::size_t first = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Value& version = rows.At(i, kVersionCell);
-    if (version.type != Value::Type::kInteger) continue;
+    if (version.type != Value::Type::kInteger) {
+      versions_.OnUnversionedRecord();
+      continue;
+    }
     const VersionedLoads::Step step = versions_.OnRecord(version.integer, resuming);
     if (step == VersionedLoads::Step::kNothing) continue;
     load_.Write(rows.Slice(first, i - first));

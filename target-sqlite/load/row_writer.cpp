@@ -3,32 +3,46 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+
 #include "target-sqlite/sqlite/row_feed.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {
 namespace {
 
-// While it lives, adds to a set each row that is inserted into one table.
-class InsertWatch {
+// While it lives, counts the rows of one table that are inserted and updated, and adds the
+// inserted ones to a set unless that is null.
+class ChangeWatch {
  public:
-  InsertWatch(Database& db, const std::string& table, RowSet& rows)
-      : db_(db), table_(table), rows_(rows) {
+  ChangeWatch(Database& db, const std::string& table, RowSet* inserted_rows)
+      : db_(db), table_(table), inserted_rows_(inserted_rows) {
     sqlite3_update_hook(db_.handle(), Notice, this);
   }
-  InsertWatch(const InsertWatch&) = delete;
-  ~InsertWatch() { sqlite3_update_hook(db_.handle(), nullptr, nullptr); }
+  ChangeWatch(const ChangeWatch&) = delete;
+  ~ChangeWatch() { sqlite3_update_hook(db_.handle(), nullptr, nullptr); }
 
-  void ThrowIfFailed() const {
+  // Triggers may have changed more rows than were `sent`.
+  void AddTo(Counts& counts, std::int64_t sent) const {
     if (failure_) std::rethrow_exception(failure_);
+    const std::int64_t inserted = std::min(inserted_, sent);
+    const std::int64_t updated = std::min(updated_, sent - inserted);
+    counts.inserted += inserted;
+    counts.updated += updated;
+    counts.unchanged += sent - inserted - updated;
   }
 
  private:
   static void Notice(void* self, int operation, const char* /*schema*/, const char* table,
                      sqlite3_int64 rowid) {
-    InsertWatch& watch = *static_cast<InsertWatch*>(self);
+    ChangeWatch& watch = *static_cast<ChangeWatch*>(self);
+    if (table != watch.known_name_ && !SameName(table, watch.table_)) return;
+    watch.known_name_ = table;
+    if (operation == SQLITE_UPDATE) ++watch.updated_;
+    if (operation != SQLITE_INSERT) return;
+    ++watch.inserted_;
     try {
-      if (operation == SQLITE_INSERT && SameName(table, watch.table_)) watch.rows_.Add(rowid);
+      if (watch.inserted_rows_ != nullptr) watch.inserted_rows_->Add(rowid);
     } catch (...) {
       watch.failure_ = std::current_exception();
     }
@@ -36,9 +50,14 @@ class InsertWatch {
 
   Database& db_;
   const std::string& table_;
-  RowSet& rows_;
+  RowSet* inserted_rows_;
+  const char* known_name_ = nullptr;  // SQLite's own copy of table_.
+  std::int64_t inserted_ = 0;
+  std::int64_t updated_ = 0;
   std::exception_ptr failure_;
 };
+
+enum class StoredRows { kUnobserved, kObserved };
 
 Columns WithoutStamps(Columns columns) {
   std::erase_if(columns, [](const Column& column) { return column.role == Role::kStamp; });
@@ -62,7 +81,8 @@ std::string UpdateSql(std::string_view verb, const Layout& layout, const Columns
       ListNames(compared, "t.", " COLLATE BINARY"), ListIncoming(compared));
 }
 
-std::string WriteSql(const Layout& layout) {
+// A statement that calls a function may abort, so SQLite journals each page that it changes.
+std::string WriteSql(const Layout& layout, StoredRows stored_rows) {
   const std::string insert =
       fmt::format("INSERT INTO {} ({}) SELECT {} FROM {}", layout.Stored(),
                   ListNames(layout.columns), ListIncoming(layout.columns), layout.Feed());
@@ -74,10 +94,11 @@ std::string WriteSql(const Layout& layout) {
                        : fmt::format("({}) IS NOT ({})", ListNames(compared, "t."),
                                      ListNames(compared, "excluded.", " COLLATE BINARY"));
   if (updated.empty()) updated = layout.columns;
-  return fmt::format(
-      "{} WHERE 1 ON CONFLICT ({}) DO UPDATE SET ({}) = ({}) WHERE _singer_met(t.{}, {})", insert,
-      QuoteNames(layout.key), ListNames(updated), ListNames(updated, "excluded."), layout.rowid,
-      differs);
+  return fmt::format("{} WHERE 1 ON CONFLICT ({}) DO UPDATE SET ({}) = ({}) WHERE {}", insert,
+                     QuoteNames(layout.key), ListNames(updated), ListNames(updated, "excluded."),
+                     stored_rows == StoredRows::kObserved
+                         ? fmt::format("_singer_met(t.{}, {})", layout.rowid, differs)
+                         : differs);
 }
 
 }  // namespace
@@ -107,17 +128,18 @@ void RowWriter::WriteSingly(Rows row, RowSet* seen) {
 
 void RowWriter::WriteAtOnce(Rows rows, RowSet* seen) {
   if (rows.cells.empty()) return;
-  if (!write_) write_ = db_.Prepare(WriteSql(layout_));
-  std::optional<InsertWatch> watch;
-  if (seen != nullptr) watch.emplace(db_, layout_.table, *seen);
-  counts_.inserted += static_cast<std::int64_t>(rows.size());
-  db_.feed().Show(rows, [this, seen](std::int64_t rowid, bool differs) {
-    --counts_.inserted;
-    ++(differs ? counts_.updated : counts_.unchanged);
-    if (seen != nullptr) seen->Add(rowid);
-  });
-  write_->Run();
-  if (watch) watch->ThrowIfFailed();
+  const bool observed = seen != nullptr && !layout_.key_is_rowid;
+  std::optional<Statement>& write = observed ? observed_write_ : write_;
+  if (!write)
+    write =
+        db_.Prepare(WriteSql(layout_, observed ? StoredRows::kObserved : StoredRows::kUnobserved));
+  const ChangeWatch watch(db_, layout_.table, observed ? seen : nullptr);
+  db_.feed().Show(rows, [seen](std::int64_t rowid) { seen->Add(rowid); });
+  write->Run();
+  watch.AddTo(counts_, static_cast<std::int64_t>(rows.size()));
+  if (seen == nullptr || observed) return;
+  const std::size_t key = layout_.Find(layout_.key[0])->cell.value();
+  for (std::size_t i = 0; i < rows.size(); ++i) seen->Add(rows.At(i, key).integer);
 }
 
 bool RowWriter::Overwrite(std::int64_t rowid, Rows row, const Columns& columns) {

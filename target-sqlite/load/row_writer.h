@@ -30,6 +30,7 @@ class RowWriter {
   const Layout& layout_;
   Counts& counts_;
   std::optional<Statement> write_;
+  std::optional<Statement> observed_write_;
   std::optional<Statement> overwrite_;
   std::optional<Statement> find_;
   std::optional<Statement> update_;

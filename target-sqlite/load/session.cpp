@@ -51,6 +51,7 @@ void Session::ApplyState(const State& state) {
   if (state.hints && state.hints->hold) return destination_->MarkRead();
   destination_->MarkState();
   if (state.value) state_ = refusals_.Amend(*state.value);
+  if (reads_->AllRefused()) state_.reset();
   uncommitted_ = true;
   applied_since_state_ = false;
 }

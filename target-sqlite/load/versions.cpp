@@ -6,6 +6,7 @@ VersionedLoads::Step VersionedLoads::OnRecord(std::int64_t version, bool resumin
   if (open_ == version) return Step::kNothing;
   whole_ = IsFreshStart(version, resuming);
   open_ = version;
+  announced_.reset();
   return whole_ ? Step::kBegin : Step::kAbandon;
 }
 
@@ -24,12 +25,14 @@ VersionedLoads::Step VersionedLoads::OnActivate(std::int64_t version, bool resum
   return step;
 }
 
+void VersionedLoads::OnUnversionedRecord() { sent_unnoted_ |= !open_; }
+
 void VersionedLoads::OnState() {
   if (open_) history_ = {open_, true};
 }
 
 bool VersionedLoads::IsFreshStart(std::int64_t version, bool resuming) const {
-  return !resuming && !open_ && !history_.unclosed && version > history_.last;
+  return !resuming && !open_ && !sent_unnoted_ && !history_.unclosed && version > history_.last;
 }
 
 }  // namespace target

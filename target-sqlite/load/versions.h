@@ -26,6 +26,7 @@ class VersionedLoads {
   [[nodiscard]] Step OnRecord(std::int64_t version, bool resuming);
   [[nodiscard]] Step OnActivate(std::int64_t version, bool resuming);
   void OnState();
+  void OnUnversionedRecord();
 
  private:
   [[nodiscard]] bool IsFreshStart(std::int64_t version, bool resuming) const;
@@ -34,6 +35,7 @@ class VersionedLoads {
   std::optional<std::int64_t> open_;       // The version of the records now coming.
   std::optional<std::int64_t> announced_;  // Activated with no records before it.
   bool whole_ = false;
+  bool sent_unnoted_ = false;  // This run has sent rows that belong to no load.
 };
 
 }  // namespace target

@@ -108,10 +108,9 @@ void MemberFunction(sqlite3_context* context, sqlite3_value** arguments) {
 }
 
 void MetFunction(sqlite3_context* context, sqlite3_value** arguments) {
-  const int differs = sqlite3_value_int(arguments[1]);
   static_cast<const RowFeed*>(sqlite3_user_data(context))
-      ->observer()(sqlite3_value_int64(arguments[0]), differs != 0);
-  sqlite3_result_int(context, differs);
+      ->observer()(sqlite3_value_int64(arguments[0]));
+  sqlite3_result_int(context, sqlite3_value_int(arguments[1]));
 }
 
 // No exception may pass through SQLite.

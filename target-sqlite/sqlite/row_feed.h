@@ -15,7 +15,7 @@ namespace target {
 //   _singer_met(rowid, differs)  tells the observer of a stored row, and returns `differs`
 class RowFeed {
  public:
-  using Observer = std::function<void(std::int64_t rowid, bool differs)>;
+  using Observer = std::function<void(std::int64_t rowid)>;
 
   explicit RowFeed(sqlite3* connection);
   RowFeed(const RowFeed&) = delete;

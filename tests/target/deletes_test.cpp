@@ -119,6 +119,9 @@ TEST_F(TargetDeletes, ActivateVersionClosesOnlyALoadThatWasSeenWhole) {
   EXPECT_EQ(after(State("{'last_pk_fetched':{'id':2}}") + Versioned({3}, 6) + Activate("t", 6)),
             "2 3 4 5");
   EXPECT_EQ(after(Versioned({2}, 7) + State("{}") + Versioned({3}, 7) + Activate("t", 7)), "2 3");
+  // Rows without a version, as in BATCH files.
+  EXPECT_EQ(after(Activate("t", 20) + Rows({4}) + Activate("t", 20)), "2 3 4");
+  EXPECT_EQ(after(Rows({5}) + Versioned({2}, 7) + Activate("t", 7)), "2 3 4 5");
   EXPECT_EQ(after(Activate("t", 8) + Activate("t", 8)), "");
 }
 
