@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "tap-mysql/catalog/discovery.h"
+#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/server_error.h"
 
 namespace tap::binlog {
 namespace {
@@ -36,6 +38,17 @@ void AddCauses(const Cascade effect, const TableSet& tables, std::vector<Cascade
   }
 }
 
+// Zero if the statement succeeds.
+unsigned ErrorOf(Connection& connection, const std::string& sql) {
+  try {
+    connection.Query(sql);
+  } catch (const ServerError& error) {
+    if (error.IsConnectionLost()) throw;
+    return error.number();
+  }
+  return 0;
+}
+
 }  // namespace
 
 void AddAncestors(Connection& connection, TableSet& tables) {
@@ -57,6 +70,27 @@ void AddAncestors(Connection& connection, TableSet& tables) {
     for (Table* parent : undescribed) ReadForeignKeyRules(connection, *parent);
     tables.merge(parents);
   }
+}
+
+std::set<const Table*> FindVeiled(Connection& connection, const TableSet& tables) {
+  // Only a user with SELECT on the whole database is told that a table does not exist. That saves
+  // a query for each table.
+  constexpr unsigned kNoSuchTable = 1146;
+  std::map<std::string, bool> wholly_granted;
+  std::set<const Table*> veiled;
+  for (const auto& [key, table] : tables) {
+    const std::string database = QuoteName(key.first) + ".";
+    const auto [granted, added] = wholly_granted.try_emplace(database);
+    if (added) {
+      granted->second = ErrorOf(connection, "SELECT 1 FROM " + database +
+                                                "tap_mysql_no_such_table") == kNoSuchTable;
+    }
+    if (!granted->second &&
+        ErrorOf(connection, "SHOW CREATE TABLE " + database + QuoteName(key.second)) != 0) {
+      veiled.insert(table.get());
+    }
+  }
+  return veiled;
 }
 
 std::vector<Cascade> CascadesInto(const Table& table, const TableSet& tables) {

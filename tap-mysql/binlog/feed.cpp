@@ -12,6 +12,15 @@ std::vector<const Column*> ColumnsOf(const Plan& plan) {
   return columns;
 }
 
+const char* WhyNeverReadable(const Plan& plan) {
+  if (plan.key.empty()) return "it has changed, and has no primary key";
+  if (plan.table->system_versioned) return "it has changed, and is system-versioned";
+  if (plan.IndexOf(plan.table->FindColumn("_sdc_deleted_at")) < plan.fields.size()) {
+    return "it has changed, and its column _sdc_deleted_at would be taken for a delete";
+  }
+  return nullptr;
+}
+
 // A minimal image of a row of defaults.
 bool IsEmptyBitmap(std::string_view bitmap, std::size_t bits) {
   for (std::size_t i = 0; i < bits; ++i) {
@@ -27,6 +36,7 @@ Feed::Feed(const Plan& plan, LogBookmark bookmark, Hints hints, Charsets& charse
       bookmark_(std::move(bookmark)),
       encoder_(plan, hints),
       decoder_(*plan.table, ColumnsOf(plan), charsets),
+      why_never_readable_(WhyNeverReadable(plan)),
       key_is_primary_(
           std::ranges::is_permutation(NamesOf(plan.key), plan.table->primary_key.columns)) {
   for (const Column* column : plan.key) {
@@ -48,8 +58,7 @@ void Feed::Send(const TableMap& map, std::uint64_t map_number, const Rows& rows,
 }
 
 const char* Feed::WhyUnreadable(const TableMap& map, std::uint64_t map_number, const Rows& rows) {
-  if (plan_.key.empty()) return "it has changed, and has no primary key";
-  if (plan_.table->system_versioned) return "it has changed, and is system-versioned";
+  if (why_never_readable_ != nullptr) return why_never_readable_;
   if (rows.change == RowChange::kPartialUpdate) {
     return "only part of a JSON value was logged (binlog_row_value_options)";
   }

@@ -43,6 +43,7 @@ class Feed {
   RecordEncoder encoder_;
   RowDecoder decoder_;
   std::vector<std::size_t> key_places_;
+  const char* why_never_readable_;
   bool key_is_primary_;
   std::uint64_t checked_map_ = 0;
   Image before_;

@@ -156,7 +156,6 @@ class LogSync {
       Table& table = current[plan.id];
       table.database = plan.table->database;
       table.name = plan.table->name;
-      table.system_versioned = plan.table->system_versioned;
       tables.push_back(&table);
     }
     DescribeTables(connection, tables);

@@ -45,8 +45,9 @@ Pass::Pass(const Run& run, Source& source, const std::vector<LoadedTable>& table
         SchemaMessage(*plan, {Covers::kChanges, bookmark.load.checkpoint, {}}, run.output.hints()));
   }
   AddAncestors(source.connection(), described);
+  const std::set<const Table*> veiled = FindVeiled(source.connection(), described);
   committed_point_ = start->point;
-  router_.emplace(feeds_, std::move(described),
+  router_.emplace(feeds_, std::move(described), veiled,
                   source.folds_names() ? NameCase::kFolded : NameCase::kExact, *start, out_,
                   [this] {
                     has_uncommitted_rows_ = true;

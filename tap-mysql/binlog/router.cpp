@@ -13,8 +13,8 @@ constexpr std::string_view kChangedByXa = "an XA transaction may have changed it
 
 }  // namespace
 
-Router::Router(std::deque<Feed>& feeds, TableSet tables, NameCase name_case, const Position& start,
-               Buffer& out, std::function<void()> sent)
+Router::Router(std::deque<Feed>& feeds, TableSet tables, const std::set<const Table*>& veiled,
+               NameCase name_case, const Position& start, Buffer& out, std::function<void()> sent)
     : feeds_(feeds),
       tables_(std::move(tables)),
       name_case_(name_case),
@@ -27,11 +27,15 @@ Router::Router(std::deque<Feed>& feeds, TableSet tables, NameCase name_case, con
     return found;
   };
   for (Feed& feed : feeds_) {
+    const auto check = [&](const Table& table) {
+      if (veiled.contains(&table)) orphans_[&feed] = table.database + "." + table.name;
+    };
     watch(*feed.plan().table).feed = &feed;
+    check(*feed.plan().table);
     for (const Cascade& cascade : CascadesInto(*feed.plan().table, tables_)) {
       const Table& parent = *cascade.parent;
       watch(parent).heirs.push_back({&feed, cascade.edited});
-      if (parent.columns.empty()) orphans_[&feed] = parent.database + "." + parent.name;
+      check(parent);
     }
   }
 }
@@ -67,8 +71,8 @@ void Router::OnRows(const TableMap& map, std::uint64_t map_number, const Rows& r
     for (const auto& [feed, parent] : orphans_) {
       if (certainty == Certainty::kProvisional) provisional_.insert(feed);
       if (!Hears(*feed)) continue;
-      MarkStale(*feed, fmt::format("a change may have cascaded to it through {0}, which the user "
-                                   "cannot see. Grant SELECT on {0}",
+      MarkStale(*feed, fmt::format("a change may have cascaded to it, and the user cannot see the "
+                                   "foreign keys of {0}. Grant SELECT on {0}",
                                    parent));
     }
   }
@@ -92,14 +96,19 @@ void Router::PassDown(const Watch& watch, const TableMap& map, const Rows& rows,
   for (const Heir& heir : watch.heirs) {
     if (certainty == Certainty::kProvisional) {
       provisional_.insert(heir.feed);
-    } else if (Hears(*heir.feed) &&
-               (rows.change == RowChange::kDelete
-                    ? heir.edited == nullptr
-                    : heir.edited != nullptr && MayEdit(watch, *heir.edited, map, rows))) {
+    } else if (Hears(*heir.feed) && MayCascade(watch, heir, map, rows)) {
       MarkStale(*heir.feed,
                 fmt::format("foreign keys may have passed a change of {} down to it", map.table));
     }
   }
+}
+
+bool Router::MayCascade(const Watch& watch, const Heir& heir, const TableMap& map,
+                        const Rows& rows) {
+  if (rows.change == RowChange::kDelete) return heir.edited == nullptr;
+  // A system-versioned table logs a delete as an update.
+  if (watch.table->system_versioned || watch.table->columns.empty()) return true;
+  return heir.edited != nullptr && MayEdit(watch, *heir.edited, map, rows);
 }
 
 bool Router::MayEdit(const Watch& watch, const Column& column, const TableMap& map,

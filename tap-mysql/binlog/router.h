@@ -21,8 +21,8 @@ class Router : public LogListener {
  public:
   // `tables` are the feeds' and their ancestors. `sent` is called after rows are appended to `out`.
   // The references must outlive it.
-  Router(std::deque<Feed>& feeds, TableSet tables, NameCase name_case, const Position& start,
-         Buffer& out, std::function<void()> sent);
+  Router(std::deque<Feed>& feeds, TableSet tables, const std::set<const Table*>& veiled,
+         NameCase name_case, const Position& start, Buffer& out, std::function<void()> sent);
 
   [[nodiscard]] LogReader& reader() { return reader_; }
 
@@ -55,6 +55,8 @@ class Router : public LogListener {
   [[nodiscard]] bool Hears(const Feed& feed) const;
   void Invalidate(Feed& feed, std::string_view why);
   void PassDown(const Watch& watch, const TableMap& map, const Rows& rows, Certainty certainty);
+  [[nodiscard]] bool MayCascade(const Watch& watch, const Heir& heir, const TableMap& map,
+                                const Rows& rows);
   [[nodiscard]] bool MayEdit(const Watch& watch, const Column& column, const TableMap& map,
                              const Rows& rows);
   void OnDefinition(const Statement& statement);
@@ -68,7 +70,7 @@ class Router : public LogListener {
   LogReader reader_;
 
   std::map<TableKey, Watch> watches_;
-  // Feeds with an ancestor that the user cannot see, and its name.
+  // Feeds whose table or ancestor may have hidden foreign keys, and its name.
   std::map<Feed*, std::string> orphans_;
   TableKey key_;
   Image before_;

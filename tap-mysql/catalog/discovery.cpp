@@ -206,10 +206,12 @@ std::vector<Table> ListTables(Connection& connection, const std::vector<std::str
 void DescribeTables(Connection& connection, const std::vector<Table*>& tables) {
   if (tables.empty()) return;
   Describer describer(connection, tables);
-  describer.Each("TABLES", "TABLE_SCHEMA", "TABLE_ROWS, DATA_LENGTH, ENGINE, 0",
+  describer.Each("TABLES", "TABLE_SCHEMA", "TABLE_ROWS, DATA_LENGTH, ENGINE, TABLE_TYPE, 0",
                  [](Table& table, const TextRow& row) {
                    table.estimated_rows = CountIn(row[2]);
                    table.estimated_bytes = CountIn(row[3]);
+                   table.engine = row[4];
+                   table.system_versioned = row[5] == "SYSTEM VERSIONED";
                    table.has_snapshots = table.is_view || row[4] == "InnoDB" || row[4] == "ROCKSDB";
                  });
   describer.Each(

@@ -48,6 +48,7 @@ struct ForeignKey {
 struct Table {
   std::string database;
   std::string name;
+  std::string engine;
   bool is_view = false;
   bool system_versioned = false;
   bool has_snapshots = true;  // MyISAM, Aria and MEMORY have none.

@@ -55,8 +55,8 @@ TEST(Statement, LeavesOtherTablesAlone) {
 }
 
 TEST(Statement, TakesWhatItDoesNotKnowForAWrite) {
-  for (const char* sql :
-       {"UPDATE x SET a = 1", "SELECT `shop`.`f`(1)", "WITH a AS (SELECT 1) DELETE FROM x"}) {
+  for (const char* sql : {"UPDATE x SET a = 1", "ANALYZE DELETE FROM x", "SELECT `shop`.`f`(1)",
+                          "WITH a AS (SELECT 1) DELETE FROM x"}) {
     EXPECT_EQ(ClassifyStatement({"shop", sql}).kind, Kind::kWrite) << sql;
   }
   EXPECT_EQ(ClassifyStatement({"", "INSERT INTO mysql.rds_heartbeat2 VALUES (1)"}).kind,

@@ -33,6 +33,10 @@ class Classifier {
       if (!tokens_.Accept({"STATEMENT"})) return kHarmless;
       tokens_.SkipThrough({"FOR"});
     }
+    // MariaDB's ANALYZE also runs a statement.
+    if (tokens_.Accept({"ANALYZE"})) {
+      return tokens_.Accept({"TABLE", "TABLES", "LOCAL"}) ? kHarmless : kWrite;
+    }
     if (tokens_.Accept({"BEGIN"})) return kBegin;
     if (tokens_.Accept({"COMMIT"})) return kCommit;
     if (tokens_.Accept({"ROLLBACK"})) return tokens_.AtEnd() ? kRollback : kRollbackToSavepoint;
@@ -43,7 +47,7 @@ class Classifier {
     if (tokens_.Accept({"RENAME"})) return tokens_.Accept({"USER"}) ? kHarmless : ReadAllNames();
     if (tokens_.Accept({"TRUNCATE", "REPAIR"})) return ReadAllNames();
     if (tokens_.AtEnd() || tokens_.Accept({"SAVEPOINT", "RELEASE", "GRANT", "REVOKE", "FLUSH",
-                                           "ANALYZE", "OPTIMIZE", "INSTALL", "UNINSTALL"})) {
+                                           "OPTIMIZE", "INSTALL", "UNINSTALL"})) {
       return kHarmless;
     }
     return WritesSystemTable() ? kHarmless : kWrite;

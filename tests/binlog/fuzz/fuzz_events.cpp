@@ -48,9 +48,10 @@ std::vector<Column> ColumnsOfEveryType() {
                                                                  {"blob", kBinary}};
   std::vector<Column> columns;
   for (const auto& [type, kind] : types)
-    columns.push_back({"c", type, "('a','?')", "utf8mb4", kind});
+    columns.push_back(
+        {.data_type = type, .column_type = "('a','?')", .charset = "utf8mb4", .kind = kind});
   for (const char* charset : {"latin1", "sjis", "ujis", "gb18030", "utf16"}) {
-    columns.push_back({"c", "varchar", "", charset, kText});
+    columns.push_back({.data_type = "varchar", .charset = charset, .kind = kText});
   }
   return columns;
 }
