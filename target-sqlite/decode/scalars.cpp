@@ -77,9 +77,9 @@ using DigitTable = std::array<std::uint8_t, 256>;
 constexpr DigitTable MakeDigitTable(std::string_view alphabet, std::string_view other_alphabet) {
   DigitTable table;
   table.fill(kNotADigit);
-  for (std::uint8_t i = 0; i < alphabet.size(); ++i) {
-    table[static_cast<std::uint8_t>(alphabet[i])] = i;
-    table[static_cast<std::uint8_t>(other_alphabet[i])] = i;
+  for (std::size_t i = 0; i < alphabet.size(); ++i) {
+    table[static_cast<std::uint8_t>(alphabet[i])] = static_cast<std::uint8_t>(i);
+    table[static_cast<std::uint8_t>(other_alphabet[i])] = static_cast<std::uint8_t>(i);
   }
   return table;
 }

@@ -110,9 +110,13 @@ void RowMatcher::Remember(const Digest& digest, std::int64_t rowid) {
 }
 
 std::optional<std::int64_t> RowMatcher::TakeRemembered(const Digest& digest) {
-  const auto copies = std::ranges::equal_range(in_memory_, digest, {}, &Candidate::digest);
-  if (!copies.empty() && copies.front().copies_taken < std::ssize(copies)) {
-    return copies[copies.front().copies_taken++].rowid;
+  const auto first = std::ranges::lower_bound(in_memory_, digest, {}, &Candidate::digest);
+  if (first != in_memory_.end() && first->digest == digest) {
+    const auto next = first + first->copies_taken;
+    if (next != in_memory_.end() && next->digest == digest) {
+      ++first->copies_taken;
+      return next->rowid;
+    }
   }
   if (on_disk_ == nullptr) return std::nullopt;
   const auto rowid = on_disk_->Cached("SELECT id FROM rows WHERE high = ? AND low = ?")

@@ -40,7 +40,7 @@ class RowMatcher {
     std::int64_t high;
     std::int64_t low;
 
-    auto operator<=>(const Digest&) const = default;
+    auto operator<=>(const Digest&) const = default;  // NOLINT(modernize-use-nullptr)
   };
   struct Candidate {
     Digest digest;

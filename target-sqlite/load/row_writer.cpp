@@ -83,7 +83,7 @@ std::string UpdateSql(std::string_view verb, const Layout& layout, const Columns
 
 // A statement that calls a function may abort, so SQLite journals each page that it changes.
 std::string WriteSql(const Layout& layout, StoredRows stored_rows) {
-  const std::string insert =
+  std::string insert =
       fmt::format("INSERT INTO {} ({}) SELECT {} FROM {}", layout.Stored(),
                   ListNames(layout.columns), ListIncoming(layout.columns), layout.Feed());
   if (layout.key.empty()) return insert;

@@ -65,7 +65,7 @@ std::string TableDirectory::NameOf(const std::string& stream) {
   if (const auto known = HasLedger(db_) ? FindTableOf(db_, stream) : std::nullopt) {
     return known->name;
   }
-  const std::string meltano = MeltanoTableName(stream);
+  std::string meltano = MeltanoTableName(stream);
   if (!Owner(meltano) && IsMeltanos(meltano)) return meltano;
   const std::string usual = DefaultTableName(stream);
   std::string name = usual;

@@ -60,6 +60,7 @@ std::string MeltanoTableName(std::string_view stream) { return SnakeCase(stream)
 
 std::string MeltanoColumnName(const std::vector<std::string>& path) {
   std::vector<std::string> parts;
+  parts.reserve(path.size());
   for (const std::string& name : path) parts.push_back(ColumnPart(name));
   for (std::string& part : parts) {
     if (singer::Join(parts, "__").size() >= kShortenFrom) part = Initials(part);

@@ -18,7 +18,7 @@ struct ForeignKey {
   std::string table;
   std::vector<std::string> references;
 
-  auto operator<=>(const ForeignKey&) const = default;
+  auto operator<=>(const ForeignKey&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // A table as the file has it now.

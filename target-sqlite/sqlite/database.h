@@ -28,6 +28,7 @@ class StorageError : public singer::Error {
   using Error::Error;
 };
 
+// NOLINTBEGIN(google-explicit-constructor): parameters are written as a plain list.
 struct Parameter {
   Parameter(std::int64_t number) : value(number) {}
   Parameter(std::string text) : value(std::move(text)) {}
@@ -39,6 +40,8 @@ struct Parameter {
 
   std::variant<std::monostate, std::int64_t, std::string> value;
 };
+
+// NOLINTEND(google-explicit-constructor)
 
 using Parameters = std::initializer_list<Parameter>;
 
