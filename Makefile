@@ -42,10 +42,12 @@ test-sanitizers: test-programs
 	$(call BUILD,build-sanitize)
 	TEST_PROGRAMS="$(CURDIR)/build-sanitize/bin" $(CTEST) --exclude-regex Memory --label-exclude unit
 
+# conda-forge's client library needs the newer libstdc++ beside it, which only the loader finds.
 test-matrix: test-programs
 	@scripts/install-mysql 8.4 >/dev/null
 	$(CONFIGURE) -B build-oracle -DBUILD_TESTING=OFF \
-		-DMYSQL_CLIENT_PREFIX="$$(scripts/install-mysql 9)"
+		-DMYSQL_CLIENT_PREFIX="$$(scripts/install-mysql 9)" \
+		-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined
 	$(call BUILD,build-oracle)
 	MYSQL_SERVER_PREFIX="$$(scripts/install-mysql 8.4)" $(CTEST) --label-exclude 'unit|target'
 	MYSQL_SERVER_PREFIX="$$(scripts/install-mysql 9)" TEST_PROGRAMS="$(CURDIR)/build-oracle/bin" \

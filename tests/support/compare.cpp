@@ -34,7 +34,7 @@ Kind KindOf(const std::string& type) {
 }
 
 std::string Expression(const SourceColumn& column) {
-  const std::string name = Backticked(column.name);
+  std::string name = Backticked(column.name);
   switch (column.kind) {
     case Kind::kInteger:
       return fmt::format("CAST({} AS DECIMAL(20))", name);
