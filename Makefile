@@ -36,9 +36,10 @@ test: test-programs
 	$(CTEST)
 
 # A sanitizer's own memory would count against the limits that the Memory tests check.
+# Instrumented code also draws false warnings from GCC.
 test-sanitizers: test-programs
 	$(CONFIGURE) -B build-sanitize -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Sanitize \
-		-DCMAKE_CXX_FLAGS='$(SANITIZE)'
+		-DCMAKE_CXX_FLAGS='$(SANITIZE)' -DWARNINGS_AS_ERRORS=OFF
 	$(call BUILD,build-sanitize)
 	TEST_PROGRAMS="$(CURDIR)/build-sanitize/bin" $(CTEST) --exclude-regex Memory --label-exclude unit
 
