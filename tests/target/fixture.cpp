@@ -98,7 +98,7 @@ Outcome TargetTest::Feed(const std::string& input, const Command& flags) const {
 }
 
 Outcome TargetTest::Load(const std::string& input, const Command& flags) const {
-  const Outcome outcome = Feed(input, flags);
+  Outcome outcome = Feed(input, flags);
   EXPECT_THAT(outcome, Succeeds());
   return outcome;
 }
