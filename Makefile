@@ -9,7 +9,7 @@ BUILD = cmake --build $(1) --parallel $(JOBS)
 # Tests mostly wait, so more of them run at once than there are cores.
 CTEST = scripts/server run ctest --test-dir build --parallel $$(($(JOBS) * 2)) \
 	--output-on-failure --no-tests=error $(CTEST_FLAGS)
-SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+SANITIZE = -O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
 
 # Lets one build folder reuse what another has compiled.
 export CCACHE_BASEDIR = $(CURDIR)
