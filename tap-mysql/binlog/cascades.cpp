@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "tap-mysql/catalog/discovery.h"
-#include "tap-mysql/mysql/quote.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/catalog/grants.h"
 
 namespace tap::binlog {
 namespace {
@@ -38,17 +37,6 @@ void AddCauses(const Cascade effect, const TableSet& tables, std::vector<Cascade
   }
 }
 
-// Zero if the statement succeeds.
-unsigned ErrorOf(Connection& connection, const std::string& sql) {
-  try {
-    connection.Query(sql);
-  } catch (const ServerError& error) {
-    if (error.IsConnectionLost()) throw;
-    return error.number();
-  }
-  return 0;
-}
-
 }  // namespace
 
 void AddAncestors(Connection& connection, TableSet& tables) {
@@ -73,22 +61,10 @@ void AddAncestors(Connection& connection, TableSet& tables) {
 }
 
 std::set<const Table*> FindVeiled(Connection& connection, const TableSet& tables) {
-  // Only a user with SELECT on the whole database is told that a table does not exist. That saves
-  // a query for each table.
-  constexpr unsigned kNoSuchTable = 1146;
-  std::map<std::string, bool> wholly_granted;
+  Grants grants(connection);
   std::set<const Table*> veiled;
   for (const auto& [key, table] : tables) {
-    const std::string database = QuoteName(key.first) + ".";
-    const auto [granted, added] = wholly_granted.try_emplace(database);
-    if (added) {
-      granted->second = ErrorOf(connection, "SELECT 1 FROM " + database +
-                                                "tap_mysql_no_such_table") == kNoSuchTable;
-    }
-    if (!granted->second &&
-        ErrorOf(connection, "SHOW CREATE TABLE " + database + QuoteName(key.second)) != 0) {
-      veiled.insert(table.get());
-    }
+    if (!grants.CoverWhole(*table)) veiled.insert(table.get());
   }
   return veiled;
 }

@@ -7,6 +7,7 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "tap-mysql/catalog/discovery.h"
+#include "tap-mysql/catalog/grants.h"
 #include "tap-mysql/catalog/method.h"
 #include "tap-mysql/catalog/patterns.h"
 #include "tap-mysql/mysql/server_error.h"
@@ -78,9 +79,13 @@ void CheckWhere(Connection& connection, const Plan& plan) {
   }
 }
 
-Plan PlanTable(Connection& connection, const Request& request, const Candidate& candidate) {
+Plan PlanTable(Connection& connection, Grants& grants, const Request& request,
+               const Candidate& candidate) {
   if (candidate.table->columns.empty()) throw TableError(std::string(kNoColumns));
-  ReadForeignKeyRules(connection, *candidate.table);
+  Table& table = *candidate.table;
+  ReadForeignKeyRules(connection, table);
+  table.may_hide_foreign_keys =
+      std::ranges::any_of(table.columns, &Column::stamped_by_server) && !grants.CoverWhole(table);
   const TableSettings settings = SettingsFor(candidate, request);
   const Endpoint& endpoint = request.endpoint;
   Plan plan;
@@ -175,10 +180,11 @@ Plans MakePlans(Connection& connection, const Request& request) {
   Plans made{{}, problems, vanished};
   DescribeCandidates(connection, candidates);
   CheckColumnPatterns(candidates, request, made.problems);
+  Grants grants(connection);
   std::set<std::string> refusals;
   for (const Candidate& candidate : candidates) {
     try {
-      made.plans.push_back(PlanTable(connection, request, candidate));
+      made.plans.push_back(PlanTable(connection, grants, request, candidate));
     } catch (const TableError& error) {
       made.problems.push_back({candidate.id, error.what()});
     } catch (const singer::SettingsError& error) {
@@ -201,7 +207,8 @@ Plan Replan(Connection& connection, const Request& request, const Plan& outdated
     candidate.entry = &*std::ranges::find(*request.catalog, outdated.id, &CatalogEntry::id);
   }
   DescribeCandidates(connection, {candidate});
-  Plan plan = PlanTable(connection, request, candidate);
+  Grants grants(connection);
+  Plan plan = PlanTable(connection, grants, request, candidate);
   LinkReferences(plan, {});
   return plan;
 }

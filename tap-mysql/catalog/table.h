@@ -58,6 +58,7 @@ struct Table {
   Index primary_key;  // No columns if there is none.
   std::vector<Index> indexes;
   std::vector<ForeignKey> foreign_keys;
+  bool may_hide_foreign_keys = false;  // Looked into only where a column is stamped.
 
   [[nodiscard]] std::vector<std::string> ColumnNames() const;
 
