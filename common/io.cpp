@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <array>
@@ -17,6 +18,8 @@ namespace singer {
 namespace {
 
 constexpr std::size_t kMaxFileMebibytes = 512;
+constexpr const char* kReaderGone =
+    "The program that reads this one's output has ended. See its message.";
 constexpr int kPipeBytes = 1 << 20;
 
 struct FileCloser {
@@ -31,11 +34,16 @@ void WriteStdout(std::string_view bytes) {
     if (written >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EPIPE) {
-      throw Error("The program that reads this one's output has ended. See its message.");
+      throw Error(kReaderGone);
     } else if (errno != EINTR) {
       throw Error(fmt::format("Cannot write to standard output: {}.", std::strerror(errno)));
     }
   }
+}
+
+void RequireStdoutReader() {
+  pollfd out = {STDOUT_FILENO, 0, 0};
+  if (poll(&out, 1, 0) > 0 && (out.revents & POLLERR) != 0) throw Error(kReaderGone);
 }
 
 std::string ReadFile(const std::string& path, std::string_view role) {

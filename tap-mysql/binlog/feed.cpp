@@ -81,8 +81,8 @@ const char* Feed::SendChange(const TableMap& map, const Rows& rows, ByteReader& 
       std::ranges::any_of(key_places_, [this](std::size_t i) { return before_[i] != after_[i]; });
   if (moved || rows.change == RowChange::kDelete) {
     if (const char* why = decoder_.Decode(map, before_)) return why;
-    // Within one statement two rows may share a key that the server does not enforce.
-    if (moved && !key_is_primary_) return "a value of its key_properties has changed";
+    // For a while two rows may share a key that the server does not enforce.
+    if (!key_is_primary_) return "a row has lost a key that is not the primary key";
     encoder_.AppendTombstone(decoder_.row(), singer::Time(std::chrono::seconds(rows.seconds)), out);
     ++count_;
   }

@@ -212,7 +212,10 @@ void SyncFromLog(const Run& run, std::vector<Plan> plans, std::optional<singer::
                  Failures& failures) {
   // The caller has seen that they are due.
   for (Plan& plan : plans) plan.every.reset();
-  LogSync(run, std::move(plans), follow_until, failures).Sync();
+  // Without hints only a version replaces a table, and rows in files carry none.
+  Run own = run;
+  if (run.output.hints() == Hints::kOff) own.batches.reset();
+  LogSync(own, std::move(plans), follow_until, failures).Sync();
 }
 
 }  // namespace tap::binlog

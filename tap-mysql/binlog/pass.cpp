@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/io.h"
 #include "common/log.h"
 #include "common/signals.h"
 #include "tap-mysql/catalog/planner.h"
@@ -81,6 +82,7 @@ void Pass::Follow(singer::Time until) {
     ReadEvent(*log);
     if (reader.InTransaction()) continue;
     CommitIfDue();
+    if (!has_uncommitted_rows_) singer::RequireStdoutReader();
     replan = replan || SelectionMayHaveChanged();
     if (stop_seen_at_ ||
         ((replan || router_->AnyIsStale() || source_.connection().Now() >= until) &&

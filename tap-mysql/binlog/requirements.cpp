@@ -39,6 +39,12 @@ void CheckFilters(const std::vector<std::string>& status, const std::set<std::st
   const auto lists = [](const std::string& list, const std::string& database) {
     return ("," + list + ",").find("," + database + ",") != std::string::npos;
   };
+  if (!status[2].empty() || !status[3].empty()) {
+    found.costly.emplace_back(
+        "The server's binlog_do_db or binlog_ignore_db keeps a TRUNCATE or ALTER out of the log if "
+        "the session's default database is filtered, and the copy then misses it. Remove the "
+        "filter.");
+  }
   for (const std::string& database : databases) {
     if (status[2].empty() ? lists(status[3], database) : !lists(status[2], database)) {
       found.fatal.push_back(

@@ -125,10 +125,18 @@ std::size_t Source::CountCommitsUnderWay() {
 }
 
 Position Source::BeginSnapshot() {
-  Position position = SettledEnd();
-  connection_.BeginSnapshot();
-  if (connection_.is_mariadb()) position.point = std::max(position.point, CommittedPoint());
-  return Dated(position);
+  // MySQL's snapshot has a known place only if the log stood still while it was begun.
+  const singer::Time deadline = connection_.Now() + std::chrono::milliseconds(300);
+  while (true) {
+    Position position = SettledEnd();
+    connection_.BeginSnapshot();
+    if (connection_.is_mariadb()) {
+      position.point = std::max(position.point, CommittedPoint());
+      return Dated(position);
+    }
+    if (LogEnd(connection_) == position.point || connection_.Now() > deadline) return position;
+    connection_.EndSnapshot();
+  }
 }
 
 Position Source::Dated(Position position) {

@@ -122,7 +122,8 @@ void ChooseMethod(const TableSettings& settings, Plan& plan) {
     plan.replication_key = {stamped};
   } else if (method == "LOG_BASED") {
     if (plan.table->is_view) throw TableError("a view has no binlog. Use FULL_TABLE for it.");
-    for (const char* engine : {"MRG_MYISAM", "FEDERATED", "CONNECT", "SPIDER", "BLACKHOLE"}) {
+    for (const char* engine :
+         {"MRG_MYISAM", "FEDERATED", "CONNECT", "SPIDER", "BLACKHOLE", "MEMORY"}) {
       if (singer::Upper(plan.table->engine) != engine) continue;
       throw TableError(fmt::format(
           "the binlog does not show what a {} table holds. Use FULL_TABLE for it.", engine));

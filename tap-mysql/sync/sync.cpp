@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/io.h"
 #include "common/log.h"
 #include "common/settings.h"
 #include "common/signals.h"
@@ -114,19 +115,28 @@ void SyncRound(const Request& request, Refresh refresh, Round round, Output& out
   failures.ThrowIfAny();
 }
 
-// Once the tap has got through to the server, it outlasts any failure that is worth a retry.
+// It outlasts any failure that is worth a retry. After the first round the others get a few more
+// tries too, since a table may have vanished just as it was planned or read.
 void FollowUntilStopped(const Request& request, Refresh refresh, Output& output) {
   constexpr std::chrono::minutes kHealthyRound(1);
-  BackOff back_off(singer::Json{{"retries", INT32_MAX}});
+  BackOff endless(singer::Json{{"retries", INT32_MAX}});
+  BackOff limited(request.settings);
   for (Round round = Round::kFirst; !singer::StopRequested(); round = Round::kLater) {
     const singer::Time begun = singer::Now();
+    const auto start_afresh = [&] {
+      endless.Reset();
+      limited.Reset();
+    };
     try {
       SyncRound(request, refresh, round, output);
-      back_off.Reset();
+      start_afresh();
     } catch (const singer::Error& error) {
       singer::ThrowIfStopRequested();
-      if (singer::Now() - begun > kHealthyRound) back_off.Reset();
-      if (error.code() != singer::ExitCode::kRetry || !back_off.Wait("--follow", error)) throw;
+      singer::RequireStdoutReader();
+      if (singer::Now() - begun > kHealthyRound) start_afresh();
+      const bool passing = error.code() == singer::ExitCode::kRetry;
+      if (!passing && round == Round::kFirst) throw;
+      if (!(passing ? endless : limited).Wait("--follow", error)) throw;
     }
   }
 }

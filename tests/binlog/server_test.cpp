@@ -98,6 +98,10 @@ TEST(Follow, KeepsUpThroughDefinitionsAndARestartAndStopsCleanly) {
   sandbox.source().Execute(
       "ALTER TABLE t ADD v INT DEFAULT 7; CREATE TABLE new (x INT); INSERT INTO new VALUES (3)");
   EXPECT_TRUE(follower.Shows("SELECT v, x FROM t, new", "7|3"));
+  sandbox.source().Execute(
+      "CREATE TABLE t2 LIKE t; INSERT INTO t2 VALUES (2, 7); RENAME TABLE t TO old, t2 TO t; DROP "
+      "TABLE old");
+  EXPECT_TRUE(follower.Shows("SELECT id FROM t", "2"));
   sandbox.RestartServer();
   sandbox.source().Execute("DROP TABLE new; UPDATE t SET v = 8");
   EXPECT_TRUE(follower.Shows("SELECT v FROM t", "8"));

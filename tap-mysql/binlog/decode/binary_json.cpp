@@ -5,7 +5,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <iterator>
 
 #include "tap-mysql/binlog/decode/bytes.h"
 #include "tap-mysql/binlog/decode/scalars.h"
@@ -84,7 +83,7 @@ class JsonPrinter {
  private:
   template <typename... Args>
   void Print(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(out_), format, std::forward<Args>(args)...);
+    out_ += fmt::format(format, std::forward<Args>(args)...);
   }
 
   void Container(JsonType type, std::string_view bytes, int depth) {

@@ -7,7 +7,6 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
-#include <iterator>
 
 #include "tap-mysql/binlog/decode/bytes.h"
 
@@ -145,13 +144,13 @@ void AppendUuid(std::string_view bytes, std::string& out) {
   const auto padded = Padded<16>(bytes);
   for (std::size_t i = 0; i < padded.size(); ++i) {
     if (i == 4 || i == 6 || i == 8 || i == 10) out += '-';
-    fmt::format_to(std::back_inserter(out), "{:02x}", padded[i]);
+    out += fmt::format("{:02x}", padded[i]);
   }
 }
 
 void AppendInet4(std::string_view bytes, std::string& out) {
   const auto parts = Padded<4>(bytes);
-  fmt::format_to(std::back_inserter(out), "{}.{}.{}.{}", parts[0], parts[1], parts[2], parts[3]);
+  out += fmt::format("{}.{}.{}.{}", parts[0], parts[1], parts[2], parts[3]);
 }
 
 // Unlike inet_ntop, MariaDB also shortens a single group of zeros.
@@ -179,7 +178,7 @@ void AppendInet6(std::string_view bytes, std::string& out) {
       i += gap_length - 1;
     } else {
       if (i > 0 && i != gap_start + gap_length) out += ':';
-      fmt::format_to(std::back_inserter(out), "{:x}", groups[i]);
+      out += fmt::format("{:x}", groups[i]);
     }
   }
 }
