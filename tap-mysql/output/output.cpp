@@ -111,6 +111,15 @@ void Output::PrintRollback() {
   rolling_back_ = false;
 }
 
+void Output::StartOver() {
+  renewed_.clear();
+  reports_.clear();
+  keys_.clear();
+  holding_ = false;
+  PrintRollback();
+  holding_ = true;
+}
+
 void Output::PrintStateIfDue() {
   if (state_bytes_ < kSmallStateBytes ||
       bytes_since_state_ > state_bytes_ * kRowBytesPerStateByte ||

@@ -65,6 +65,9 @@ class Output {
   // REQUIRES: no report since then has set a bookmark.
   void PrintRollback();
 
+  // Takes back all that the run has sent. REQUIRES: its tables commit together.
+  void StartOver();
+
   // A state holds every stream's bookmark, so with many streams one for each would swamp the rows.
   void PrintStateIfDue();
 

@@ -10,6 +10,7 @@
 #include "tap-mysql/binlog/log_sync.h"
 #include "tap-mysql/binlog/requirements.h"
 #include "tap-mysql/catalog/planner.h"
+#include "tap-mysql/mysql/server_error.h"
 #include "tap-mysql/sync/back_off.h"
 #include "tap-mysql/sync/bookmark.h"
 #include "tap-mysql/sync/worker.h"
@@ -115,6 +116,21 @@ void SyncRound(const Request& request, Refresh refresh, Round round, Output& out
   failures.ThrowIfAny();
 }
 
+// Tables of one snapshot cannot be retried one by one, so all are.
+void SyncOnce(const Request& request, Refresh refresh, Output& output) {
+  BackOff back_off(request.settings);
+  for (bool retrying = false;; retrying = true) {
+    try {
+      return SyncRound(request, refresh, Round::kOnly, output);
+    } catch (const SnapshotLost& error) {
+      if (output.hints() == Hints::kOff || !back_off.Wait("snapshot", error)) throw;
+      output.StartOver();
+    } catch (const ServerError& error) {
+      if (!retrying || !error.IsConnectionLost() || !back_off.Wait("snapshot", error)) throw;
+    }
+  }
+}
+
 // It outlasts any failure that is worth a retry. After the first round the others get a few more
 // tries too, since a table may have vanished just as it was planned or read.
 void FollowUntilStopped(const Request& request, Refresh refresh, Output& output) {
@@ -162,7 +178,7 @@ void AddConflicts(const Request& request, Stay stay, Plans& made) {
 }
 
 void SyncTables(const Request& request, Refresh refresh, Stay stay, Output& output) {
-  if (stay == Stay::kUntilCurrent) return SyncRound(request, refresh, Round::kOnly, output);
+  if (stay == Stay::kUntilCurrent) return SyncOnce(request, refresh, output);
   static_cast<void>(Connection(request.endpoint));  // A wrong address fails at once.
   try {
     FollowUntilStopped(request, refresh, output);

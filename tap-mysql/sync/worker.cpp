@@ -136,7 +136,11 @@ void Worker::SyncTogether(const std::vector<Plan>& plans) {
     }
   } catch (const singer::Error& error) {
     if (current == nullptr) throw;
-    throw singer::Error(fmt::format("{}: {}", current->id, error.what()), error.code());
+    const std::string message = fmt::format("{}: {}", current->id, error.what());
+    const auto* cause = dynamic_cast<const ServerError*>(&error);
+    if (cause != nullptr && (cause->IsConnectionLost() || cause->IsSchemaChange()))
+      throw SnapshotLost(message);
+    throw singer::Error(message, error.code());
   }
 }
 

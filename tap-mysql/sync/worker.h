@@ -13,6 +13,12 @@
 
 namespace tap {
 
+// The connection was lost or a table was altered, while all were read from one snapshot.
+class SnapshotLost : public singer::Error {
+ public:
+  explicit SnapshotLost(const std::string& message) : Error(message, singer::ExitCode::kRetry) {}
+};
+
 // The tables that failed in a run. Thread-safe.
 class Failures {
  public:
