@@ -50,7 +50,7 @@ void OpenReads::Apply(const SchemaPointer& schema) {
   }
   ForStream(stream, [&] {
     const auto [read, added] = plain_.try_emplace(stream, destination_, schema);
-    if (!added) read->second.load().Conform(schema);
+    if (!added) read->second.OnSchema(schema);
   });
 }
 

@@ -32,6 +32,11 @@ void PlainRead::Activate(std::int64_t version, bool resuming) {
   Take(versions_.OnActivate(version, resuming));
 }
 
+void PlainRead::OnSchema(const SchemaPointer& schema) {
+  versions_.OnSchema();
+  load_.Conform(schema);
+}
+
 void PlainRead::OnState() {
   versions_.OnState();
   load_.Record("partial");

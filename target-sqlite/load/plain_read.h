@@ -14,6 +14,7 @@ class PlainRead {
   // `resuming` is whether the tap's last STATE shows a load under way.
   void Write(const RowBlock& block, bool resuming);
   void Activate(std::int64_t version, bool resuming);
+  void OnSchema(const SchemaPointer& schema);
   void OnState();
   void Finish();
 

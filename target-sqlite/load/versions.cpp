@@ -27,6 +27,9 @@ VersionedLoads::Step VersionedLoads::OnActivate(std::int64_t version, bool resum
 
 void VersionedLoads::OnUnversionedRecord() { sent_unnoted_ |= !open_; }
 
+// Rows of an earlier read do not belong to the load that may follow.
+void VersionedLoads::OnSchema() { sent_unnoted_ = sent_unnoted_ && announced_; }
+
 void VersionedLoads::OnState() {
   if (open_) history_ = {open_, true};
 }

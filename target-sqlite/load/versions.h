@@ -25,6 +25,7 @@ class VersionedLoads {
   // `resuming` is whether the tap's last STATE shows a load under way.
   [[nodiscard]] Step OnRecord(std::int64_t version, bool resuming);
   [[nodiscard]] Step OnActivate(std::int64_t version, bool resuming);
+  void OnSchema();
   void OnState();
   void OnUnversionedRecord();
 
