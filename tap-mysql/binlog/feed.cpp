@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tap-mysql/mysql/quote.h"
+
 namespace tap::binlog {
 namespace {
 
@@ -12,7 +14,24 @@ std::vector<const Column*> ColumnsOf(const Plan& plan) {
   return columns;
 }
 
+// The log holds such a value as the writer's time zone made it, where a SELECT makes it at UTC. It
+// may reach the TIMESTAMP through another virtual column, so any of them counts.
+bool SendsValueOfWritersZone(const Plan& plan) {
+  const std::vector<Column>& columns = plan.table->columns;
+  const auto is_from_timestamp = [&](const Column& column) {
+    return column.is_virtual && std::ranges::any_of(columns, [&](const Column& other) {
+             return other.kind == ColumnKind::kTimestamp &&
+                    column.expression.find(QuoteName(other.name)) != std::string::npos;
+           });
+  };
+  return std::ranges::any_of(plan.fields,
+                             [](const Field& field) { return field.column->is_virtual; }) &&
+         std::ranges::any_of(columns, is_from_timestamp);
+}
+
 const char* WhyNeverReadable(const Plan& plan) {
+  if (SendsValueOfWritersZone(plan))
+    return "it has changed, and a virtual column depends on the time zone";
   if (plan.key.empty()) return "it has changed, and has no primary key";
   if (plan.table->system_versioned) return "it has changed, and is system-versioned";
   if (plan.IndexOf(plan.table->FindColumn("_sdc_deleted_at")) < plan.fields.size()) {

@@ -84,8 +84,8 @@ Column ColumnFrom(const TextRow& row) {
       Contains(extra, "on update") &&
       (fallback.empty() || fallback == "null" || Contains(fallback, "0000-") ||
        Contains(fallback, "current_timestamp") || Contains(fallback, "now("));
-  column.changes_unwritten =
-      Contains(extra, "virtual") && DependsOnClockOrChance(column.expression);
+  column.is_virtual = Contains(extra, "virtual");
+  column.changes_unwritten = column.is_virtual && DependsOnClockOrChance(column.expression);
   return column;
 }
 

@@ -21,6 +21,7 @@ struct Column {
   int fraction_digits = 0;  // Of a time.
   bool nullable = true;
   bool auto_increment = false;
+  bool is_virtual = false;
   bool stamped_by_server = false;  // Every INSERT and UPDATE sets it to the time, or to NULL.
   bool changes_unwritten = false;  // A virtual column that depends on the clock or on chance.
 };
