@@ -191,9 +191,9 @@ Source::Located Source::Locate(const Position& saved) {
 // which is harmless since all later ones are repeated too.
 Source::Located Source::FollowFailover(const GtidSet& seen) {
   const Position end = SettledEnd();
-  const Located lost = {std::nullopt,
-                        "this is another server, and its GTIDs do not show where to carry on"};
-  if (seen.empty() || !end.gtids.Contains(seen)) return lost;
+  static const Located kLost = {
+      std::nullopt, "this is another server, and its GTIDs do not show where to carry on"};
+  if (seen.empty() || !end.gtids.Contains(seen)) return kLost;
   LogListener deaf;
   LogReader reader({{}, server_, 0, seen}, deaf);
   try {
@@ -209,9 +209,9 @@ Source::Located Source::FollowFailover(const GtidSet& seen) {
     }
   } catch (const ServerError& error) {
     if (error.number() != kLogUnreadable) throw;
-    return lost;
+    return kLost;
   }
-  return seen.Contains(end.gtids) ? Located{end} : lost;
+  return seen.Contains(end.gtids) ? Located{end} : kLost;
 }
 
 std::unique_ptr<OpenLog> Source::Open(const LogPoint& from, AtLogEnd at_end) const {

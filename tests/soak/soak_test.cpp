@@ -18,9 +18,10 @@ using Clock = std::chrono::steady_clock;
 class Soak : public MethodTest {
  protected:
   void Configure(int round) {
-    constexpr std::array kVariations = {R"("snapshot": "table")", R"("snapshot": "run")",
-                                        R"("workers": 3)"};
-    sandbox_.ConfigureTap(fmt::format("{{{}, {}}}", kVariations[round % kVariations.size()],
+    const std::array variations = {R"("snapshot": "table")",
+                                   FollowsTheLog() ? R"("workers": 2)" : R"("snapshot": "run")",
+                                   R"("workers": 3)"};
+    sandbox_.ConfigureTap(fmt::format("{{{}, {}}}", variations[round % variations.size()],
                                       FollowsTheLog()
                                           ? R"("replication_method": "LOG_BASED")"
                                           : R"("tables": )" + Traffic::TableSettings()));
