@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "common/signals.h"
 #include "common/text.h"
 #include "tap-mysql/mysql/quote.h"
 #include "tap-mysql/mysql/server_error.h"
@@ -176,6 +177,26 @@ void DescribeForeignKeys(Describer& describer) {
                  });
 }
 
+void DescribeOnce(Connection& connection, const std::vector<Table*>& tables) {
+  Describer describer(connection, tables);
+  describer.Each("TABLES", "TABLE_SCHEMA", "TABLE_ROWS, DATA_LENGTH, ENGINE, TABLE_TYPE, 0",
+                 [](Table& table, const TextRow& row) {
+                   table.estimated_rows = CountIn(row[2]);
+                   table.estimated_bytes = CountIn(row[3]);
+                   table.engine = row[4];
+                   table.system_versioned = row[5] == "SYSTEM VERSIONED";
+                   table.has_snapshots = table.is_view || row[4] == "InnoDB" || row[4] == "ROCKSDB";
+                 });
+  describer.Each(
+      "COLUMNS", "TABLE_SCHEMA",
+      "COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, DATETIME_PRECISION, "
+      "IS_NULLABLE, EXTRA, COLUMN_DEFAULT, GENERATION_EXPRESSION, COLLATION_NAME, "
+      "ORDINAL_POSITION",
+      [](Table& table, const TextRow& row) { table.columns.push_back(ColumnFrom(row)); });
+  DescribeIndexes(describer);
+  DescribeForeignKeys(describer);
+}
+
 std::string_view After(std::string_view text, std::string_view marker) {
   const std::size_t at = text.find(marker);
   return at == std::string_view::npos ? "" : text.substr(at + marker.size());
@@ -204,24 +225,21 @@ std::vector<Table> ListTables(Connection& connection, const std::vector<std::str
 }
 
 void DescribeTables(Connection& connection, const std::vector<Table*>& tables) {
-  if (tables.empty()) return;
-  Describer describer(connection, tables);
-  describer.Each("TABLES", "TABLE_SCHEMA", "TABLE_ROWS, DATA_LENGTH, ENGINE, TABLE_TYPE, 0",
-                 [](Table& table, const TextRow& row) {
-                   table.estimated_rows = CountIn(row[2]);
-                   table.estimated_bytes = CountIn(row[3]);
-                   table.engine = row[4];
-                   table.system_versioned = row[5] == "SYSTEM VERSIONED";
-                   table.has_snapshots = table.is_view || row[4] == "InnoDB" || row[4] == "ROCKSDB";
-                 });
-  describer.Each(
-      "COLUMNS", "TABLE_SCHEMA",
-      "COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, DATETIME_PRECISION, "
-      "IS_NULLABLE, EXTRA, COLUMN_DEFAULT, GENERATION_EXPRESSION, COLLATION_NAME, "
-      "ORDINAL_POSITION",
-      [](Table& table, const TextRow& row) { table.columns.push_back(ColumnFrom(row)); });
-  DescribeIndexes(describer);
-  DescribeForeignKeys(describer);
+  // While a table is being truncated or swapped for another, the server may leave it out.
+  constexpr int kAttempts = 4;
+  constexpr std::chrono::milliseconds kPause(100);
+  std::vector<Table*> pending = tables;
+  for (int attempt = 0; attempt < kAttempts && !pending.empty(); ++attempt) {
+    singer::Sleep(attempt * kPause);
+    DescribeOnce(connection, pending);
+    std::erase_if(pending,
+                  [](const Table* table) { return table->is_view || !table->columns.empty(); });
+    for (Table* table : pending) {
+      table->primary_key = {};
+      table->indexes.clear();
+      table->foreign_keys.clear();
+    }
+  }
 }
 
 void ReadForeignKeyRules(Connection& connection, Table& table) {

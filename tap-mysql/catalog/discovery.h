@@ -14,7 +14,7 @@ namespace tap {
                                             const std::vector<std::string>& databases);
 
 // Fills in sizes, columns, indexes and foreign keys with at most five queries. A table that has
-// vanished, or a view that is broken, is left without columns.
+// vanished is asked for a few times more. It is left without columns, as is a broken view.
 void DescribeTables(Connection& connection, const std::vector<Table*>& tables);
 
 // MariaDB hides the rules of foreign keys from a user who has only SELECT. This reads them from the
