@@ -35,13 +35,16 @@ test-programs:
 test: test-programs
 	$(CTEST)
 
-# A sanitizer's own memory would count against the limits that the Memory tests check.
+# A sanitizer's own memory would count against the limits that the Memory tests check. The others
+# move many rows, which takes minutes here, through code that the remaining tests reach too.
+HEAVY_TESTS = Memory|Size|Limits|Signalled|CutRead|FullDisk|long_key_lists|resume.primary_keys|idle_run
 # Instrumented code also draws false warnings from GCC.
 test-sanitizers: test-programs
 	$(CONFIGURE) -B build-sanitize -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Sanitize \
 		-DCMAKE_CXX_FLAGS='$(SANITIZE)' -DWARNINGS_AS_ERRORS=OFF
 	$(call BUILD,build-sanitize)
-	TEST_PROGRAMS="$(CURDIR)/build-sanitize/bin" $(CTEST) --exclude-regex Memory --label-exclude unit
+	TEST_PROGRAMS="$(CURDIR)/build-sanitize/bin" $(CTEST) --exclude-regex '$(HEAVY_TESTS)' \
+		--label-exclude unit
 
 # conda-forge's client library needs the newer libstdc++ beside it, which only the loader finds.
 test-matrix: test-programs
