@@ -42,7 +42,9 @@ def _saved_state(state_id: str) -> dict[str, Any]:
 
 def _copy(table_id: str, state_id: str, state: dict[str, Any], settings: dict[str, Any]) -> None:
     """Goes through a file: SQLite has one writer, and a pipe would make the taps take turns too."""
-    variables = {**os.environ, "TAP_MYSQL_TABLES": json.dumps({table_id: settings})}
+    tables = json.loads(os.environ.get("TAP_MYSQL_TABLES") or "{}")
+    tables[table_id] = {**tables.get(table_id, {}), **settings}
+    variables = {**os.environ, "TAP_MYSQL_TABLES": json.dumps(tables)}
     with tempfile.TemporaryFile() as messages:
         tap = subprocess.run(
             ["tap-mysql", f"--select={glob.escape(table_id)}", "--state=-"],
