@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <vector>
 
 #include "common/errors.h"
 #include "common/text.h"
@@ -15,19 +17,28 @@ constexpr int kMaxDocumentDepth = 200;
 
 }  // namespace
 
-Json ParseJson(std::string_view text, std::string_view origin) {
+Json ParseJson(std::string_view text, std::string_view origin, Repeats repeats) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw SettingsError(fmt::format("{} is UTF-16. Save it as UTF-8.", origin));
   }
   if (Trim(text).empty())
     throw SettingsError(fmt::format("{} is empty. It must hold JSON.", origin));
-  try {
-    const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-      if (depth <= kMaxDocumentDepth) return true;
+  std::vector<std::set<std::string>> names;  // Of each open object.
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& name) {
+    if (depth > kMaxDocumentDepth) {
       throw SettingsError(
           fmt::format("{} is nested more than {} levels deep.", origin, kMaxDocumentDepth));
-    };
-    return Json::parse(text, limit_depth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    }
+    if (repeats == Repeats::kLastCounts) return true;
+    if (event == Json::parse_event_t::object_start) names.emplace_back();
+    if (event == Json::parse_event_t::object_end) names.pop_back();
+    if (event == Json::parse_event_t::key && !names.back().insert(TextOf(name)).second) {
+      throw SettingsError(fmt::format("{} has \"{}\" twice. Join the two.", origin, TextOf(name)));
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const Json::parse_error& error) {
     const std::string_view before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
     throw SettingsError(fmt::format(

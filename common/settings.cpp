@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 
 #include "common/errors.h"
 #include "common/io.h"
@@ -193,21 +192,10 @@ class Normalizer {
 };
 
 Json ReadConfig(const std::string& path) {
-  const std::string text = ReadFile(path, "config");
   const std::string origin = "The config file " + path;
-  if (!ParseJson(text, origin).is_object())
-    throw SettingsError(origin + " must hold a JSON object.");
-  // The parser would keep the last of two members with one name, and so lose settings.
-  std::vector<std::set<std::string>> names;
-  const auto check = [&](int /*depth*/, Json::parse_event_t event, const Json& name) {
-    if (event == Json::parse_event_t::object_start) names.emplace_back();
-    if (event == Json::parse_event_t::object_end) names.pop_back();
-    if (event == Json::parse_event_t::key && !names.back().insert(TextOf(name)).second) {
-      throw SettingsError(fmt::format("{} has \"{}\" twice. Join the two.", origin, TextOf(name)));
-    }
-    return true;
-  };
-  return Json::parse(text, check, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  Json config = ParseJson(ReadFile(path, "config"), origin, Repeats::kRefused);
+  if (!config.is_object()) throw SettingsError(origin + " must hold a JSON object.");
+  return config;
 }
 
 // Meltano has put the variables into its config file already, and exports objects in a flat form.
