@@ -44,6 +44,11 @@ std::string Upper(std::string_view text) {
   return result;
 }
 
+std::string_view WithoutBom(std::string_view text) {
+  constexpr std::string_view kBom = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kBom) ? kBom.size() : 0);
+}
+
 std::string_view Trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);
@@ -79,6 +84,10 @@ std::optional<std::int64_t> ParseInteger(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end()) return std::nullopt;
   return value;
+}
+
+std::uint64_t CountIn(std::string_view text) {
+  return static_cast<std::uint64_t>(ParseInteger(text).value_or(0));
 }
 
 std::optional<bool> ParseBoolean(std::string_view text) {

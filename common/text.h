@@ -12,6 +12,9 @@ namespace singer {
 [[nodiscard]] std::string Lower(std::string_view text);
 [[nodiscard]] std::string Upper(std::string_view text);
 
+// Without the byte order mark that some editors put before UTF-8.
+[[nodiscard]] std::string_view WithoutBom(std::string_view text);
+
 [[nodiscard]] std::string_view Trim(std::string_view text);
 [[nodiscard]] std::vector<std::string> Split(std::string_view text, char separator);
 [[nodiscard]] std::string Join(const std::vector<std::string>& parts, std::string_view separator);
@@ -20,6 +23,9 @@ namespace singer {
 
 // The whole of `text` as a decimal integer.
 [[nodiscard]] std::optional<std::int64_t> ParseInteger(std::string_view text);
+
+// A count as a server prints it. Zero for anything else, such as the empty text of a NULL.
+[[nodiscard]] std::uint64_t CountIn(std::string_view text);
 
 // true, yes, on and 1, or their opposites, in any case.
 [[nodiscard]] std::optional<bool> ParseBoolean(std::string_view text);

@@ -22,10 +22,6 @@ std::string IdentityOf(Connection& connection) {
       .at(0);
 }
 
-std::uint64_t CountFrom(const std::string& text) {
-  return static_cast<std::uint64_t>(singer::ParseInteger(text).value_or(0));
-}
-
 std::string_view StemOf(const LogPoint& point) {
   return std::string_view(point.file).substr(0, point.file.rfind('.'));
 }
@@ -48,7 +44,7 @@ std::vector<std::string> LogStatus(Connection& connection) {
 
 LogPoint LogEnd(Connection& connection) {
   const std::vector<std::string> status = LogStatus(connection);
-  return {status[0], CountFrom(status[1])};
+  return {status[0], singer::CountIn(status[1])};
 }
 
 OpenLog::OpenLog(const Endpoint& endpoint, const std::string& server, const DumpStart& start,
@@ -75,7 +71,10 @@ Position Source::ReadEnd() {
       connection_.Query("SELECT @@global.gtid_mode").at(0).at(0) == "ON") {
     gtids = status[4];
   }
-  end_ = {{status[0], CountFrom(status[1])}, server_, 0, GtidSet::Parse(gtids).value_or(GtidSet())};
+  end_ = {{status[0], singer::CountIn(status[1])},
+          server_,
+          0,
+          GtidSet::Parse(gtids).value_or(GtidSet())};
   return *end_;
 }
 
@@ -110,7 +109,7 @@ LogPoint Source::CommittedPoint() {
   LogPoint point;
   for (const auto& row : connection_.Query("SHOW STATUS LIKE 'Binlog\\_snapshot\\_%'")) {
     if (singer::Lower(row[0]).ends_with("file")) point.file = row[1];
-    if (singer::Lower(row[0]).ends_with("position")) point.offset = CountFrom(row[1]);
+    if (singer::Lower(row[0]).ends_with("position")) point.offset = singer::CountIn(row[1]);
   }
   return point;
 }
@@ -121,7 +120,7 @@ std::size_t Source::CountCommitsUnderWay() {
   const TextRows anonymous =
       connection_.Query("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'");
   return static_cast<std::size_t>(std::ranges::count(owned, '#')) +
-         (anonymous.empty() ? 0 : CountFrom(anonymous[0][1]));
+         (anonymous.empty() ? 0 : singer::CountIn(anonymous[0][1]));
 }
 
 Position Source::BeginSnapshot() {

@@ -14,6 +14,7 @@
 namespace tap {
 namespace {
 
+using singer::CountIn;
 using TextRow = std::vector<std::string>;
 
 // With more tables than this, asking for whole databases is faster than listing names.
@@ -21,10 +22,6 @@ constexpr std::size_t kMostNamesInQuery = 200;
 
 bool Contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
-}
-
-std::uint64_t CountIn(const std::string& text) {
-  return static_cast<std::uint64_t>(singer::ParseInteger(text).value_or(0));
 }
 
 // MariaDB opens fewer files for = than for IN. The empty name keeps it from making an = of names

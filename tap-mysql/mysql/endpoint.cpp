@@ -46,8 +46,7 @@ std::map<std::string, std::string> ReadClientOptions() {
   std::ifstream file(std::string(home) + "/.my.cnf");
   std::string group;
   for (std::string line; std::getline(file, line);) {
-    std::string_view text = singer::Trim(line);
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    const std::string_view text = singer::Trim(singer::WithoutBom(line));
     const std::size_t equals = text.find('=');
     if (text.starts_with('[')) {
       group = singer::Lower(text.substr(1, text.find(']') - 1));

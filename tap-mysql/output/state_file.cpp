@@ -44,8 +44,7 @@ Json ReadState(const std::string& path) {
         fmt::format("The state file {} does not exist. For a first run, create it empty.", path));
   }
   const std::string whole = singer::ReadFile(path, "state");
-  const std::string_view text =
-      singer::Trim(std::string_view(whole).substr(whole.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  const std::string_view text = singer::Trim(singer::WithoutBom(whole));
   if (text.empty() && path == "-") {
     throw singer::SettingsError(
         "--state - got no input, so the program before this one must have failed. For a first "

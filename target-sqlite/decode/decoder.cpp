@@ -77,8 +77,7 @@ class Decoder {
     if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")) {
       throw singer::Error("The text is UTF-16. Save it as UTF-8");
     }
-    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-    line = singer::Trim(line);
+    line = singer::Trim(singer::WithoutBom(line));
     if (!line.empty() && line[0] != '{') {
       throw singer::Error(
           "This is not a valid JSON message. Only those may be on the tap's stdout");
