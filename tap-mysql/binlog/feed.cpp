@@ -58,9 +58,7 @@ Feed::Feed(const Plan& plan, LogBookmark bookmark, Hints hints, Charsets& charse
       why_never_readable_(WhyNeverReadable(plan)),
       key_is_primary_(
           std::ranges::is_permutation(NamesOf(plan.key), plan.table->primary_key.columns)) {
-  for (const Column* column : plan.key) {
-    key_places_.push_back(static_cast<std::size_t>(column - plan.table->columns.data()));
-  }
+  for (const Column* column : plan.key) key_places_.push_back(plan.table->PlaceOf(*column));
 }
 
 void Feed::MarkStale(std::string_view why) {

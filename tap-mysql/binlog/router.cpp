@@ -114,7 +114,7 @@ bool Router::MayCascade(const Watch& watch, const Heir& heir, const TableMap& ma
 bool Router::MayEdit(const Watch& watch, const Column& column, const TableMap& map,
                      const Rows& rows) {
   if (rows.change != RowChange::kUpdate || !Describes(map, *watch.table)) return true;
-  const auto place = static_cast<std::size_t>(&column - watch.table->columns.data());
+  const std::size_t place = watch.table->PlaceOf(column);
   if (!BitAt(rows.after_columns, place)) return false;
   for (ByteReader images(rows.images); !images.empty();) {
     CutImage(map, rows.before_columns, images, before_);

@@ -237,8 +237,8 @@ std::vector<std::string> Source::Characters(const std::string& charset, std::str
 std::optional<std::string> Source::Label(const Table& table, const Column& column,
                                          std::uint64_t value) {
   const TextRows rows = connection_.Query(
-      fmt::format("SELECT {0} FROM {1}.{2} WHERE CAST({0} + 0 AS UNSIGNED) = {3} LIMIT 1",
-                  QuoteName(column.name), QuoteName(table.database), QuoteName(table.name), value));
+      fmt::format("SELECT {0} FROM {1} WHERE CAST({0} + 0 AS UNSIGNED) = {2} LIMIT 1",
+                  QuoteName(column.name), table.QuotedName(), value));
   return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
 }
 

@@ -182,7 +182,6 @@ void DescribeOnce(Connection& connection, const std::vector<Table*>& tables) {
                    table.estimated_bytes = CountIn(row[3]);
                    table.engine = row[4];
                    table.system_versioned = row[5] == "SYSTEM VERSIONED";
-                   table.has_snapshots = table.is_view || row[4] == "InnoDB" || row[4] == "ROCKSDB";
                  });
   describer.Each(
       "COLUMNS", "TABLE_SCHEMA",
@@ -216,7 +215,6 @@ std::vector<Table> ListTables(Connection& connection, const std::vector<std::str
     table.database = row[0];
     table.name = row[1];
     table.is_view = row[2].ends_with("VIEW");
-    table.system_versioned = row[2] == "SYSTEM VERSIONED";
   }
   return tables;
 }
@@ -243,11 +241,7 @@ void ReadForeignKeyRules(Connection& connection, Table& table) {
   if (std::ranges::all_of(table.foreign_keys, &ForeignKey::rules_known)) return;
   std::string definition;
   try {
-    definition = connection
-                     .Query(fmt::format("SHOW CREATE TABLE {}.{}", QuoteName(table.database),
-                                        QuoteName(table.name)))
-                     .at(0)
-                     .at(1);
+    definition = connection.Query("SHOW CREATE TABLE " + table.QuotedName()).at(0).at(1);
   } catch (const ServerError& error) {
     if (error.IsConnectionLost()) throw;
   }

@@ -29,8 +29,7 @@ bool Grants::CoverWhole(const Table& table) {
     covered->second = ErrorOf(connection_, "SELECT 1 FROM " + database +
                                                "tap_mysql_no_such_table") == kNoSuchTable;
   }
-  return covered->second ||
-         ErrorOf(connection_, "SHOW CREATE TABLE " + database + QuoteName(table.name)) == 0;
+  return covered->second || ErrorOf(connection_, "SHOW CREATE TABLE " + table.QuotedName()) == 0;
 }
 
 }  // namespace tap

@@ -6,13 +6,8 @@
 #include <algorithm>
 
 #include "common/text.h"
-#include "tap-mysql/mysql/quote.h"
 
 namespace tap {
-
-std::string Plan::QuotedTable() const {
-  return QuoteName(table->database) + "." + QuoteName(table->name);
-}
 
 // The newline ends a comment.
 std::string Plan::Filter() const { return where.empty() ? "" : "(" + where + "\n)"; }

@@ -59,7 +59,7 @@ struct Plan {
   bool detect_deletes = false;
 
   // The table and `where`, as SQL. The filter is empty if there is none.
-  [[nodiscard]] std::string QuotedTable() const;
+  [[nodiscard]] std::string QuotedTable() const { return table->QuotedName(); }
   [[nodiscard]] std::string Filter() const;
 
   // The position of a key column in `fields`, and so in a row.

@@ -202,7 +202,6 @@ Plan Replan(Connection& connection, const Request& request, const Plan& outdated
   candidate.table->database = outdated.table->database;
   candidate.table->name = outdated.table->name;
   candidate.table->is_view = outdated.table->is_view;
-  candidate.table->system_versioned = outdated.table->system_versioned;
   if (request.catalog) {
     candidate.entry = &*std::ranges::find(*request.catalog, outdated.id, &CatalogEntry::id);
   }

@@ -3,8 +3,13 @@
 #include <algorithm>
 
 #include "common/text.h"
+#include "tap-mysql/mysql/quote.h"
 
 namespace tap {
+
+std::string Table::QuotedName() const { return QuoteName(database) + "." + QuoteName(name); }
+
+bool Table::HasSnapshots() const { return is_view || engine == "InnoDB" || engine == "ROCKSDB"; }
 
 std::vector<std::string> Table::ColumnNames() const {
   std::vector<std::string> names;

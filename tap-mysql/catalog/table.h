@@ -52,7 +52,6 @@ struct Table {
   std::string engine;
   bool is_view = false;
   bool system_versioned = false;
-  bool has_snapshots = true;  // MyISAM, Aria and MEMORY have none.
   std::uint64_t estimated_rows = 0;
   std::uint64_t estimated_bytes = 0;
   std::vector<Column> columns;
@@ -61,7 +60,18 @@ struct Table {
   std::vector<ForeignKey> foreign_keys;
   bool may_hide_foreign_keys = false;  // Looked into only where a column is stamped.
 
+  // With its database, as SQL.
+  [[nodiscard]] std::string QuotedName() const;
+
+  // MyISAM, Aria and MEMORY have none.
+  [[nodiscard]] bool HasSnapshots() const;
+
   [[nodiscard]] std::vector<std::string> ColumnNames() const;
+
+  // REQUIRES: `column` is an element of `columns`.
+  [[nodiscard]] std::size_t PlaceOf(const Column& column) const {
+    return static_cast<std::size_t>(&column - columns.data());
+  }
 
   // Null if there is none. Letter case counts only to break a tie, as in MySQL.
   [[nodiscard]] const Column* FindColumn(std::string_view column) const;

@@ -19,7 +19,7 @@ class KeyParts {
  public:
   KeyParts(const Plan& plan, std::string_view form, Extent extent, Read& read) : read_(read) {
     part_.Append(fmt::format(R"({{"id":{},"bounded":{},"{}":[)", JsonString(plan.id),
-                             extent == Extent::kBounded || !plan.table->has_snapshots, form));
+                             extent == Extent::kBounded || !plan.table->HasSnapshots(), form));
     opening_bytes_ = part_.size();
   }
 

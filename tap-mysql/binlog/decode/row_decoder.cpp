@@ -70,7 +70,7 @@ RowDecoder::RowDecoder(const Table& table, const std::vector<const Column*>& wan
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     Slot& slot = slots_[i];
     slot.column = wanted[i];
-    slot.position = static_cast<std::size_t>(wanted[i] - table.columns.data());
+    slot.position = table.PlaceOf(*wanted[i]);
     const std::string& type = wanted[i]->data_type;
     if (type == "enum" || type == "set") {
       slot.labels.emplace(table, *wanted[i], charsets.lexicon());
