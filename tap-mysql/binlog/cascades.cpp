@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tap-mysql/catalog/discovery.h"
+#include "tap-mysql/catalog/foreign_key_rules.h"
 #include "tap-mysql/catalog/grants.h"
 
 namespace tap::binlog {

@@ -8,8 +8,9 @@
 
 #include "common/signals.h"
 #include "common/text.h"
+#include "tap-mysql/catalog/column_facts.h"
+#include "tap-mysql/catalog/foreign_key_rules.h"
 #include "tap-mysql/mysql/quote.h"
-#include "tap-mysql/mysql/server_error.h"
 
 namespace tap {
 namespace {
@@ -20,10 +21,6 @@ using TextRow = std::vector<std::string>;
 // With more tables than this, asking for whole databases is faster than listing names.
 constexpr std::size_t kMostNamesInQuery = 200;
 
-bool Contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 // MariaDB opens fewer files for = than for IN. The empty name keeps it from making an = of names
 // that differ only in case or accents, which would find just one of them.
 std::string IsOneOf(std::string_view column, const std::set<std::string>& names) {
@@ -32,66 +29,6 @@ std::string IsOneOf(std::string_view column, const std::set<std::string>& names)
   for (const std::string& name : names) quoted.push_back(QuoteText(name));
   return names.size() == 1 ? fmt::format("{} = {}", column, quoted[0])
                            : fmt::format("{} IN ({}, '')", column, singer::Join(quoted, ", "));
-}
-
-ColumnKind KindOf(const Column& column) {
-  const std::string& type = column.data_type;
-  if (type.ends_with("point") || type.ends_with("linestring") || type.ends_with("polygon") ||
-      type.starts_with("geom")) {
-    return ColumnKind::kSpatial;
-  }
-  if (type.ends_with("int")) {
-    return Contains(column.column_type, "unsigned") ? ColumnKind::kUnsigned : ColumnKind::kSigned;
-  }
-  if (type.ends_with("blob") || type.ends_with("binary") || type == "vector") {
-    return ColumnKind::kBinary;
-  }
-  static const std::map<std::string_view, ColumnKind> kKinds = {
-      {"year", ColumnKind::kUnsigned},     {"bit", ColumnKind::kBit},
-      {"decimal", ColumnKind::kDecimal},   {"float", ColumnKind::kFloat},
-      {"double", ColumnKind::kDouble},     {"date", ColumnKind::kDate},
-      {"datetime", ColumnKind::kDateTime}, {"timestamp", ColumnKind::kTimestamp},
-      {"time", ColumnKind::kTime}};
-  const auto found = kKinds.find(type);
-  return found == kKinds.end() ? ColumnKind::kText : found->second;
-}
-
-// MariaDB lets a virtual column call these; the server prints their names in lower case.
-bool DependsOnClockOrChance(const std::string& expression) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"current_", "curdate(", "curtime(", "now(", "utc_",
-                                              "sysdate(", "unix_timestamp()", "rand(", "uuid"},
-      [&](std::string_view call) { return Contains(expression, call); });
-}
-
-Column ColumnFrom(const TextRow& row) {
-  Column column;
-  column.name = row[2];
-  column.data_type = singer::Lower(row[3]);
-  column.column_type = row[4];
-  column.charset = row[5];
-  column.expression = row[10];
-  column.collation = row[11];
-  column.kind = KindOf(column);
-  column.fraction_digits = static_cast<int>(CountIn(row[6]));
-  column.nullable = row[7] == "YES";
-  const std::string extra = singer::Lower(row[8]);
-  const std::string fallback = singer::Lower(row[9]);
-  column.auto_increment = Contains(extra, "auto_increment");
-  column.stamped_by_server =
-      Contains(extra, "on update") &&
-      (fallback.empty() || fallback == "null" || Contains(fallback, "0000-") ||
-       Contains(fallback, "current_timestamp") || Contains(fallback, "now("));
-  column.is_virtual = Contains(extra, "virtual");
-  column.changes_unwritten = column.is_virtual && DependsOnClockOrChance(column.expression);
-  return column;
-}
-
-void SetRules(ForeignKey& key, std::string_view on_update, std::string_view on_delete) {
-  key.rules_known = true;
-  key.parent_update_edits = on_update.starts_with("CASCADE") || on_update.starts_with("SET ");
-  key.parent_delete_edits = on_delete.starts_with("SET ");
-  key.parent_delete_removes = on_delete.starts_with("CASCADE");
 }
 
 template <typename Named>
@@ -183,19 +120,11 @@ void DescribeOnce(Connection& connection, const std::vector<Table*>& tables) {
                    table.engine = row[4];
                    table.system_versioned = row[5] == "SYSTEM VERSIONED";
                  });
-  describer.Each(
-      "COLUMNS", "TABLE_SCHEMA",
-      "COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, DATETIME_PRECISION, "
-      "IS_NULLABLE, EXTRA, COLUMN_DEFAULT, GENERATION_EXPRESSION, COLLATION_NAME, "
-      "ORDINAL_POSITION",
-      [](Table& table, const TextRow& row) { table.columns.push_back(ColumnFrom(row)); });
+  describer.Each("COLUMNS", "TABLE_SCHEMA", kColumnFacts, [](Table& table, const TextRow& row) {
+    table.columns.push_back(ColumnFrom(row));
+  });
   DescribeIndexes(describer);
   DescribeForeignKeys(describer);
-}
-
-std::string_view After(std::string_view text, std::string_view marker) {
-  const std::size_t at = text.find(marker);
-  return at == std::string_view::npos ? "" : text.substr(at + marker.size());
 }
 
 }  // namespace
@@ -233,29 +162,6 @@ void DescribeTables(Connection& connection, const std::vector<Table*>& tables) {
       table->primary_key = {};
       table->indexes.clear();
       table->foreign_keys.clear();
-    }
-  }
-}
-
-void ReadForeignKeyRules(Connection& connection, Table& table) {
-  if (std::ranges::all_of(table.foreign_keys, &ForeignKey::rules_known)) return;
-  std::string definition;
-  try {
-    definition = connection.Query("SHOW CREATE TABLE " + table.QuotedName()).at(0).at(1);
-  } catch (const ServerError& error) {
-    if (error.IsConnectionLost()) throw;
-  }
-  for (ForeignKey& key : table.foreign_keys) {
-    const std::string_view clause =
-        After(After(definition, "\n  CONSTRAINT " + QuoteName(key.name) + " FOREIGN KEY"),
-              ") REFERENCES ");
-    const std::string_view rules = After(clause, QuoteName(key.parent_columns.back()) + ")");
-    const std::string_view line = rules.substr(0, rules.find('\n'));
-    if (rules.empty()) {
-      SetRules(key, "CASCADE", "SET NULL");
-      key.parent_delete_removes = true;
-    } else {
-      SetRules(key, After(line, "ON UPDATE "), After(line, "ON DELETE "));
     }
   }
 }

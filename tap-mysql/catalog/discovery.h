@@ -17,8 +17,4 @@ namespace tap {
 // vanished is asked for a few times more. It is left without columns, as is a broken view.
 void DescribeTables(Connection& connection, const std::vector<Table*>& tables);
 
-// MariaDB hides the rules of foreign keys from a user who has only SELECT. This reads them from the
-// table's definition, with one query if any is unknown, and assumes the worst if it cannot.
-void ReadForeignKeyRules(Connection& connection, Table& table);
-
 }  // namespace tap

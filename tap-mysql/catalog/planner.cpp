@@ -7,6 +7,7 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "tap-mysql/catalog/discovery.h"
+#include "tap-mysql/catalog/foreign_key_rules.h"
 #include "tap-mysql/catalog/grants.h"
 #include "tap-mysql/catalog/method.h"
 #include "tap-mysql/catalog/patterns.h"
