@@ -4,7 +4,6 @@
 
 #include "common/io.h"
 #include "common/json.h"
-#include "tap-mysql/catalog/planner.h"
 #include "tap-mysql/inspect.h"
 #include "tap-mysql/output/state_file.h"
 #include "tap-mysql/sync/sync.h"
@@ -117,10 +116,7 @@ ExitCode RunCommand(const Arguments& arguments) {
   if (arguments.Has("plan"))
     return PrintPlan(request, StayOf(arguments),
                      arguments.WantsJson() ? Format::kJson : Format::kText);
-  Connection connection(request.endpoint);
-  // Meltano reads a catalog by lines of at most 64 KiB.
-  singer::WriteStdout(singer::Dump(Discover(connection, request), 2) + "\n");
-  return ExitCode::kDone;
+  return PrintCatalog(request);
 }
 
 }  // namespace tap

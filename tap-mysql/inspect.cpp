@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "tap-mysql/binlog/requirements.h"
+#include "tap-mysql/catalog/discovery.h"
 #include "tap-mysql/catalog/method.h"
 #include "tap-mysql/catalog/planner.h"
 #include "tap-mysql/mysql/server_error.h"
@@ -116,6 +117,27 @@ ExitCode LogProblems(const std::vector<Problem>& problems) {
 }
 
 }  // namespace
+
+ExitCode PrintCatalog(const Request& request) {
+  Connection connection(request.endpoint);
+  auto [candidates, vanished, problems] = SelectTables(connection, request, Purpose::kDiscover);
+  RefuseIfForbidden(problems);
+  Json streams = Json::array();
+  for (const Candidate& candidate : candidates) {
+    if (candidate.table->columns.empty()) {
+      problems.push_back({candidate.id, std::string(kNoColumns)});
+      continue;
+    }
+    streams.push_back(DescribeStream(*candidate.table, candidate.id));
+    if (request.settings.contains("select")) {
+      streams.back()["metadata"][0]["metadata"]["selected"] = true;
+    }
+  }
+  for (const Problem& problem : problems) singer::LogWarning("{}: {}", problem.id, problem.message);
+  // Meltano reads a catalog by lines of at most 64 KiB.
+  singer::WriteStdout(singer::Dump({{"streams", std::move(streams)}}, 2) + "\n");
+  return ExitCode::kDone;
+}
 
 ExitCode PrintPlan(const Request& request, Stay stay, Format format) {
   Connection connection(request.endpoint);

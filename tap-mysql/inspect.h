@@ -9,6 +9,9 @@ namespace tap {
 
 enum class Format { kText, kJson };
 
+// --discover: a Singer catalog.
+[[nodiscard]] singer::ExitCode PrintCatalog(const Request& request);
+
 // --plan: how each table would be read, and why.
 [[nodiscard]] singer::ExitCode PrintPlan(const Request& request, Stay stay, Format format);
 

@@ -17,4 +17,8 @@ namespace tap {
 // vanished is asked for a few times more. It is left without columns, as is a broken view.
 void DescribeTables(Connection& connection, const std::vector<Table*>& tables);
 
+// What to say of a table that is left without columns.
+inline constexpr std::string_view kNoColumns =
+    "it has no column that the user may read. It may be a broken view, or have been dropped.";
+
 }  // namespace tap

@@ -1,71 +1,19 @@
 #include "tap-mysql/catalog/planner.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "common/log.h"
 #include "common/text.h"
 #include "tap-mysql/catalog/discovery.h"
+#include "tap-mysql/catalog/fields.h"
 #include "tap-mysql/catalog/foreign_key_rules.h"
 #include "tap-mysql/catalog/grants.h"
 #include "tap-mysql/catalog/method.h"
-#include "tap-mysql/catalog/patterns.h"
 #include "tap-mysql/mysql/server_error.h"
 
 namespace tap {
 namespace {
-
-using singer::Json;
-using singer::Member;
-
-constexpr std::string_view kNoColumns =
-    "it has no column that the user may read. It may be a broken view, or have been dropped.";
-
-void DescribeCandidates(Connection& connection, const std::vector<Candidate>& candidates) {
-  std::vector<Table*> tables;
-  tables.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) tables.push_back(candidate.table.get());
-  DescribeTables(connection, tables);
-}
-
-TableSettings SettingsFor(const Candidate& candidate, const Request& request) {
-  static const Json kNoCatalog;
-  return {request.settings, candidate.entry == nullptr ? kNoCatalog : candidate.entry->settings,
-          candidate.Names()};
-}
-
-// A column that the catalog does not know is new. It is read, unless the catalog shows that someone
-// chose among this table's columns, perhaps to keep secrets out.
-bool CatalogSelects(const CatalogEntry& entry, const Column& column) {
-  if (const auto found = entry.columns.find(column.name); found != entry.columns.end()) {
-    return found->second.selected;
-  }
-  if (std::ranges::all_of(entry.columns, [](const auto& each) { return each.second.selected; })) {
-    return true;
-  }
-  singer::LogWarning("{}: leaving out the column {}, which is not in the catalog. Add it there.",
-                     entry.id, column.name);
-  return false;
-}
-
-void ChooseFields(const Candidate& candidate, const Patterns& patterns, Plan& plan) {
-  const CatalogEntry* entry = candidate.entry;
-  for (const Column& column : plan.table->columns) {
-    Field field{&column};
-    field.is_key = std::ranges::count(plan.key, &column) > 0;
-    const bool needed = field.is_key || std::ranges::count(plan.replication_key, &column) > 0;
-    if (!needed && !(patterns.Admit({singer::Lower(column.name)}) &&
-                     (entry == nullptr || CatalogSelects(*entry, column)))) {
-      continue;
-    }
-    if (entry != nullptr && entry->columns.contains(column.name)) {
-      field.spelling = SpellingFor(column, entry->columns.at(column.name).schema);
-    }
-    plan.fields.push_back(field);
-  }
-  if (plan.fields.empty()) throw TableError("no column is selected. Select one, or not the table.");
-}
 
 void CheckWhere(Connection& connection, const Plan& plan) {
   if (plan.where.empty()) return;
@@ -87,7 +35,7 @@ Plan PlanTable(Connection& connection, Grants& grants, const Request& request,
   ReadForeignKeyRules(connection, table);
   table.may_hide_foreign_keys =
       std::ranges::any_of(table.columns, &Column::stamped_by_server) && !grants.CoverWhole(table);
-  const TableSettings settings = SettingsFor(candidate, request);
+  const TableSettings settings = candidate.SettingsIn(request);
   const Endpoint& endpoint = request.endpoint;
   Plan plan;
   plan.table = candidate.table;
@@ -105,45 +53,8 @@ Plan PlanTable(Connection& connection, Grants& grants, const Request& request,
   }
   ApplyControls(settings, plan);
   CheckWhere(connection, plan);
-  // As in MySQL, letter case does not count in a column's name.
-  std::vector<std::string> patterns = settings.ColumnPatterns();
-  for (std::string& pattern : patterns) pattern = singer::Lower(pattern);
-  ChooseFields(candidate, Patterns(patterns), plan);
+  ChooseFields(candidate, settings, plan);
   return plan;
-}
-
-// A pattern that serves many tables must match in one table of the source, which a run of only some
-// tables cannot tell. It then settles for refusing what looks like a slip.
-void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Request& request,
-                         std::vector<Problem>& problems) {
-  const bool narrowed = request.settings.contains("select") || request.catalog;
-  for (const std::string setting : {"columns", "replication_key"}) {
-    std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_in_reach;
-    for (const Candidate& candidate : candidates) {
-      const TableSettings settings = SettingsFor(candidate, request);
-      const bool is_key = setting == "replication_key";
-      const std::vector<std::string> own =
-          settings.IsOwn(setting) ? settings.List(setting) : std::vector<std::string>();
-      for (const std::string& pattern :
-           is_key ? settings.List(setting) : settings.ColumnPatterns()) {
-        const bool is_own = std::ranges::count(own, pattern) > 0;
-        if (is_own && is_key) continue;  // That fails its own table alone.
-        auto& names = names_in_reach[{is_own ? " of " + candidate.id : "", singer::Lower(pattern)}];
-        for (const Column& column : candidate.table->columns)
-          names.push_back(singer::Lower(column.name));
-      }
-    }
-    for (const auto& [written, names] : names_in_reach) {
-      const auto& [owner, pattern] = written;
-      const bool harmless = pattern.starts_with('!') || setting == "replication_key";
-      if (owner.empty() && narrowed && harmless &&
-          singer::DidYouMean(pattern.substr(pattern[0] == '!' ? 1 : 0), names).empty())
-        continue;
-      for (const std::string& sentence : Patterns({pattern}).Unmatched(names, "column")) {
-        problems.push_back({"", fmt::format("In {}{}, {}", setting, owner, sentence)});
-      }
-    }
-  }
 }
 
 void WarnOfUnusedBounds(const Request& request, const std::vector<Plan>& plans) {
@@ -179,7 +90,6 @@ void LinkReferences(Plan& plan, const std::vector<Plan>& plans) {
 Plans MakePlans(Connection& connection, const Request& request) {
   const auto [candidates, vanished, problems] = SelectTables(connection, request, Purpose::kSync);
   Plans made{{}, problems, vanished};
-  DescribeCandidates(connection, candidates);
   CheckColumnPatterns(candidates, request, made.problems);
   Grants grants(connection);
   std::set<std::string> refusals;
@@ -206,39 +116,11 @@ Plan Replan(Connection& connection, const Request& request, const Plan& outdated
   if (request.catalog) {
     candidate.entry = &*std::ranges::find(*request.catalog, outdated.id, &CatalogEntry::id);
   }
-  DescribeCandidates(connection, {candidate});
+  DescribeTables(connection, {candidate.table.get()});
   Grants grants(connection);
   Plan plan = PlanTable(connection, grants, request, candidate);
   LinkReferences(plan, {});
   return plan;
-}
-
-Json Discover(Connection& connection, const Request& request) {
-  auto [candidates, vanished, problems] = SelectTables(connection, request, Purpose::kDiscover);
-  RefuseIfForbidden(problems);
-  DescribeCandidates(connection, candidates);
-  Json streams = Json::array();
-  for (const Candidate& candidate : candidates) {
-    if (candidate.table->columns.empty()) {
-      problems.push_back({candidate.id, std::string(kNoColumns)});
-      continue;
-    }
-    streams.push_back(DescribeStream(*candidate.table, candidate.id));
-    if (request.settings.contains("select")) {
-      streams.back()["metadata"][0]["metadata"]["selected"] = true;
-    }
-  }
-  for (const Problem& problem : problems) singer::LogWarning("{}: {}", problem.id, problem.message);
-  return {{"streams", std::move(streams)}};
-}
-
-void RefuseIfForbidden(const std::vector<Problem>& problems) {
-  constexpr std::size_t kMostShown = 10;
-  std::vector<std::string> messages;
-  for (const Problem& problem : problems) {
-    if (problem.id.empty() && messages.size() < kMostShown) messages.push_back(problem.message);
-  }
-  if (!messages.empty()) throw singer::SettingsError(singer::Join(messages, " "));
 }
 
 }  // namespace tap

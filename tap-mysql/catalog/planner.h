@@ -19,10 +19,4 @@ struct Plans {
 // The plan for the same table as it is now. Throws SettingsError if there can be none.
 [[nodiscard]] Plan Replan(Connection& connection, const Request& request, const Plan& outdated);
 
-// The catalog for --discover. Throws SettingsError.
-[[nodiscard]] singer::Json Discover(Connection& connection, const Request& request);
-
-// Throws SettingsError with every problem that forbids the whole run, if there is any.
-void RefuseIfForbidden(const std::vector<Problem>& problems);
-
 }  // namespace tap

@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
+#include "common/errors.h"
 #include "common/text.h"
 #include "tap-mysql/catalog/discovery.h"
 #include "tap-mysql/catalog/patterns.h"
-#include "tap-mysql/catalog/table_settings.h"
 
 namespace tap {
 namespace {
@@ -162,9 +162,23 @@ std::vector<std::string> FindVanished(const std::vector<Candidate>& live, const 
 
 }  // namespace
 
+void RefuseIfForbidden(const std::vector<Problem>& problems) {
+  constexpr std::size_t kMostShown = 10;
+  std::vector<std::string> messages;
+  for (const Problem& problem : problems) {
+    if (problem.id.empty() && messages.size() < kMostShown) messages.push_back(problem.message);
+  }
+  if (!messages.empty()) throw singer::SettingsError(singer::Join(messages, " "));
+}
+
 std::vector<std::string> Candidate::Names() const {
   return {table->name, id, stream, table->database + "." + table->name,
           table->database + "-" + table->name};
+}
+
+TableSettings Candidate::SettingsIn(const Request& request) const {
+  static const singer::Json kNoCatalog;
+  return {request.settings, entry == nullptr ? kNoCatalog : entry->settings, Names()};
 }
 
 Selection SelectTables(Connection& connection, const Request& request, Purpose purpose) {
@@ -185,6 +199,10 @@ Selection SelectTables(Connection& connection, const Request& request, Purpose p
     return !select.Admit(names) || (candidate.table->is_view && !asked_for);
   });
   CheckNamesDiffer(chosen, problems);
+  std::vector<Table*> tables;
+  tables.reserve(chosen.size());
+  for (const Candidate& candidate : chosen) tables.push_back(candidate.table.get());
+  DescribeTables(connection, tables);
   return {std::move(chosen), FindVanished(live, request, select), std::move(problems)};
 }
 

@@ -7,6 +7,7 @@
 
 #include "common/json_fwd.h"
 #include "tap-mysql/catalog/catalog.h"
+#include "tap-mysql/catalog/table_settings.h"
 #include "tap-mysql/mysql/connection.h"
 
 namespace tap {
@@ -24,6 +25,9 @@ struct Problem {
   std::string message;
 };
 
+// Throws SettingsError with every problem that forbids the whole run, if there is any.
+void RefuseIfForbidden(const std::vector<Problem>& problems);
+
 struct Candidate {
   std::shared_ptr<Table> table;
   std::string id;
@@ -32,6 +36,8 @@ struct Candidate {
 
   // What a pattern may call it.
   [[nodiscard]] std::vector<std::string> Names() const;
+
+  [[nodiscard]] TableSettings SettingsIn(const Request& request) const;
 };
 
 enum class Purpose { kDiscover, kSync };
@@ -42,7 +48,7 @@ struct Selection {
   std::vector<Problem> problems;
 };
 
-// The tables that the request selects, by name alone. Discovery takes views too.
+// The tables that the request selects, each described. Discovery takes views too.
 [[nodiscard]] Selection SelectTables(Connection& connection, const Request& request,
                                      Purpose purpose);
 
