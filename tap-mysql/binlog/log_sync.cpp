@@ -10,6 +10,7 @@
 #include "tap-mysql/catalog/planner.h"
 #include "tap-mysql/mysql/server_error.h"
 #include "tap-mysql/sync/back_off.h"
+#include "tap-mysql/sync/side_by_side.h"
 
 namespace tap::binlog {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "tap-mysql/sync/failures.h"
 #include "tap-mysql/sync/run.h"
-#include "tap-mysql/sync/worker.h"
 
 namespace tap::binlog {
 

@@ -13,7 +13,7 @@
 #include "tap-mysql/mysql/server_error.h"
 #include "tap-mysql/sync/back_off.h"
 #include "tap-mysql/sync/bookmark.h"
-#include "tap-mysql/sync/worker.h"
+#include "tap-mysql/sync/side_by_side.h"
 
 namespace tap {
 namespace {

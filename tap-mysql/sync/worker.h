@@ -2,12 +2,12 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "tap-mysql/catalog/plan.h"
 #include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/output/channel.h"
+#include "tap-mysql/sync/failures.h"
 #include "tap-mysql/sync/run.h"
 #include "tap-mysql/sync/table_sync.h"
 
@@ -17,24 +17,6 @@ namespace tap {
 class SnapshotLost : public singer::Error {
  public:
   explicit SnapshotLost(const std::string& message) : Error(message, singer::ExitCode::kRetry) {}
-};
-
-// The tables that failed in a run. Thread-safe.
-class Failures {
- public:
-  // Logs the error.
-  void Add(const std::string& id, const singer::Error& error);
-
-  [[nodiscard]] bool empty() const;
-  [[nodiscard]] bool Has(const std::string& id) const;
-
-  // Throws one error for them all, which asks for a retry only if each of them does.
-  void ThrowIfAny() const;
-
- private:
-  mutable std::mutex mutex_;
-  std::vector<std::string> ids_;
-  singer::ExitCode code_ = singer::ExitCode::kDone;
 };
 
 using Preparer = std::function<std::unique_ptr<TableSync>(const Run&, const Plan&, Connection&)>;
@@ -66,10 +48,5 @@ class Worker {
   Preparer prepare_;
   Channel channel_;
 };
-
-// Shares the tables among as many workers as the settings and the server allow.
-void SyncSideBySide(const Run& run, const std::vector<Plan>& plans,
-                    std::unique_ptr<Connection> first, Failures& failures,
-                    const Preparer& prepare = PrepareByMethod);
 
 }  // namespace tap
