@@ -6,7 +6,7 @@
 #include "common/json.h"
 #include "tap-mysql/inspect.h"
 #include "tap-mysql/output/state_file.h"
-#include "tap-mysql/sync/sync.h"
+#include "tap-mysql/sync.h"
 
 namespace tap {
 namespace {
@@ -18,13 +18,12 @@ constexpr std::string_view kSettingsSchema =
 #include "schemas/tap-config.inc"
     ;
 
-Stay StayOf(const Arguments& arguments) {
-  return arguments.Has("follow") ? Stay::kUntilStopped : Stay::kUntilCurrent;
-}
-
 Request ReadRequest(const Arguments& arguments, singer::Json settings) {
-  if (arguments.Has("follow")) settings.emplace("replication_method", "LOG_BASED");
   Request request{std::move(settings), {}, std::nullopt};
+  if (arguments.Has("follow")) {
+    request.stay = Stay::kUntilStopped;
+    request.settings.emplace("replication_method", "LOG_BASED");
+  }
   request.endpoint = ResolveEndpoint(request.settings);
   const std::string path = arguments.Get(arguments.Has("catalog") ? "catalog" : "properties");
   if (arguments.Has("properties") && access(arguments.Get("properties").c_str(), F_OK) != 0) {
@@ -59,8 +58,7 @@ void Sync(const Arguments& arguments) {
                 settings["snapshot"] == "run" ? Commits::kTogether : Commits::kAsTablesEnd);
     Request request = ReadRequest(arguments, std::move(settings));
     request.synced = SyncedStreams(state);
-    SyncTables(request, arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges,
-               StayOf(arguments), output);
+    SyncTables(request, arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges, output);
   } catch (const singer::Error& error) {
     try {
       output.Close(&error);
@@ -112,10 +110,9 @@ ExitCode RunCommand(const Arguments& arguments) {
     return ExitCode::kDone;
   }
   const Request request = ReadRequest(arguments, arguments.Settings());
-  if (arguments.Has("test")) return TestSource(request, StayOf(arguments));
+  if (arguments.Has("test")) return TestSource(request);
   if (arguments.Has("plan"))
-    return PrintPlan(request, StayOf(arguments),
-                     arguments.WantsJson() ? Format::kJson : Format::kText);
+    return PrintPlan(request, arguments.WantsJson() ? Format::kJson : Format::kText);
   return PrintCatalog(request);
 }
 

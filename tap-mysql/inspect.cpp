@@ -98,9 +98,8 @@ std::string PlanAsJson(Connection& connection, const std::vector<Plan>& plans) {
   return singer::Dump({{"tables", std::move(tables)}}, 2) + "\n";
 }
 
-Plans MakeCheckedPlans(Connection& connection, const Request& request, Stay stay) {
+Plans MakeCheckedPlans(Connection& connection, const Request& request) {
   Plans made = MakePlans(connection, request);
-  AddConflicts(request, stay, made);
   const auto [fatal, costly] = binlog::FindShortfalls(connection, request.endpoint, made.plans);
   for (const std::vector<std::string>& sentences : {fatal, costly}) {
     for (const std::string& sentence : sentences) made.problems.push_back({"", sentence});
@@ -139,17 +138,17 @@ ExitCode PrintCatalog(const Request& request) {
   return ExitCode::kDone;
 }
 
-ExitCode PrintPlan(const Request& request, Stay stay, Format format) {
+ExitCode PrintPlan(const Request& request, Format format) {
   Connection connection(request.endpoint);
-  const Plans made = MakeCheckedPlans(connection, request, stay);
+  const Plans made = MakeCheckedPlans(connection, request);
   singer::WriteStdout(format == Format::kJson ? PlanAsJson(connection, made.plans)
                                               : PlanAsText(made.plans));
   return LogProblems(made.problems);
 }
 
-ExitCode TestSource(const Request& request, Stay stay) {
+ExitCode TestSource(const Request& request) {
   Connection connection(request.endpoint);
-  Plans made = MakeCheckedPlans(connection, request, stay);
+  Plans made = MakeCheckedPlans(connection, request);
   for (const Plan& plan : made.plans) {
     const TableSql table(plan);
     try {

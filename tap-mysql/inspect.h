@@ -2,7 +2,6 @@
 
 #include "common/errors.h"
 #include "tap-mysql/catalog/selection.h"
-#include "tap-mysql/sync/sync.h"
 
 // The commands that look at the source and read no rows.
 namespace tap {
@@ -13,9 +12,9 @@ enum class Format { kText, kJson };
 [[nodiscard]] singer::ExitCode PrintCatalog(const Request& request);
 
 // --plan: how each table would be read, and why.
-[[nodiscard]] singer::ExitCode PrintPlan(const Request& request, Stay stay, Format format);
+[[nodiscard]] singer::ExitCode PrintPlan(const Request& request, Format format);
 
 // --test: every problem that a sync would meet.
-[[nodiscard]] singer::ExitCode TestSource(const Request& request, Stay stay);
+[[nodiscard]] singer::ExitCode TestSource(const Request& request);
 
 }  // namespace tap

@@ -57,6 +57,25 @@ Plan PlanTable(Connection& connection, Grants& grants, const Request& request,
   return plan;
 }
 
+// Adds a problem for each method that does not go with `snapshot` or with staying.
+void AddConflicts(const Request& request, Plans& made) {
+  const auto is_logged = [](const Plan& plan) { return plan.method == Method::kLogBased; };
+  if (request.settings["snapshot"] == "run" &&
+      (request.stay == Stay::kUntilStopped || std::ranges::any_of(made.plans, is_logged))) {
+    made.problems.push_back(
+        {"",
+         "snapshot run cannot be used with LOG_BASED or --follow. Leave it out: "
+         "tables from the binlog are committed together anyway."});
+  }
+  if (request.stay == Stay::kUntilCurrent) return;
+  for (const Plan& plan : made.plans) {
+    if (is_logged(plan) || plan.every > singer::Duration::zero()) continue;
+    made.problems.push_back(
+        {"", fmt::format(R"({}: --follow needs LOG_BASED for it, or an every such as "1 min".)",
+                         plan.id)});
+  }
+}
+
 void WarnOfUnusedBounds(const Request& request, const std::vector<Plan>& plans) {
   for (const auto& [name, bound] :
        {std::pair("start_date", &Plan::start), {"end_date", &Plan::end}}) {
@@ -104,6 +123,7 @@ Plans MakePlans(Connection& connection, const Request& request) {
     }
   }
   for (Plan& plan : made.plans) LinkReferences(plan, made.plans);
+  AddConflicts(request, made);
   WarnOfUnusedBounds(request, made.plans);
   return made;
 }

@@ -12,11 +12,14 @@
 
 namespace tap {
 
+enum class Stay { kUntilCurrent, kUntilStopped };
+
 // What the user asked for.
 struct Request {
   singer::Json settings;
   Endpoint endpoint;
   std::optional<std::vector<CatalogEntry>> catalog;
+  Stay stay = Stay::kUntilCurrent;
   std::vector<std::string> synced = {};  // The streams that have a bookmark of ours.
 };
 

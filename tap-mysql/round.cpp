@@ -1,8 +1,7 @@
-#include "tap-mysql/sync/sync.h"
+#include "tap-mysql/round.h"
 
 #include <algorithm>
 
-#include "common/io.h"
 #include "common/log.h"
 #include "common/settings.h"
 #include "common/signals.h"
@@ -10,16 +9,11 @@
 #include "tap-mysql/binlog/log_sync.h"
 #include "tap-mysql/binlog/requirements.h"
 #include "tap-mysql/catalog/planner.h"
-#include "tap-mysql/mysql/server_error.h"
-#include "tap-mysql/sync/back_off.h"
 #include "tap-mysql/sync/bookmark.h"
 #include "tap-mysql/sync/side_by_side.h"
 
 namespace tap {
 namespace {
-
-// A run is one round, or under --follow a series. Each round plans all tables afresh.
-enum class Round { kOnly, kFirst, kLater };
 
 // When the first of the tables that the log does not keep current is to be read again.
 singer::Time NextDue(const Run& run, const std::vector<Plan>& plans) {
@@ -36,7 +30,6 @@ singer::Time NextDue(const Run& run, const std::vector<Plan>& plans) {
 
 Plans PlanRound(Connection& connection, const Request& request, Round round) {
   Plans made = MakePlans(connection, request);
-  AddConflicts(request, round == Round::kOnly ? Stay::kUntilCurrent : Stay::kUntilStopped, made);
   RefuseIfForbidden(made.problems);
   const binlog::Shortfalls lacking =
       binlog::FindShortfalls(connection, request.endpoint, made.plans);
@@ -51,7 +44,7 @@ Plans PlanRound(Connection& connection, const Request& request, Round round) {
   return made;
 }
 
-void SyncPlans(const Run& run, const std::vector<Plan>& plans, Round round,
+void SyncPlans(const Run& run, const std::vector<Plan>& plans,
                std::unique_ptr<Connection> connection, Failures& failures) {
   // A table that is not due goes with the others, whose worker skips it.
   std::vector<Plan> logged;
@@ -63,7 +56,8 @@ void SyncPlans(const Run& run, const std::vector<Plan>& plans, Round round,
   }
   const auto clock_offset = connection->Now() - singer::Now();
   SyncSideBySide(run, others, std::move(connection), failures);
-  const auto until = round == Round::kOnly ? std::nullopt : std::optional(NextDue(run, others));
+  const auto until =
+      run.request.stay == Stay::kUntilCurrent ? std::nullopt : std::optional(NextDue(run, others));
   if (!logged.empty()) {
     binlog::SyncFromLog(run, std::move(logged), until, failures);
   } else if (until && failures.empty()) {
@@ -84,6 +78,8 @@ void ForgetVanished(const std::string& id, Output& output) {
       {.id = id, .outcome = Outcome::kSkipped, .bookmark = singer::Dump(bookmark), .error = why});
 }
 
+}  // namespace
+
 void SyncRound(const Request& request, Refresh refresh, Round round, Output& output) {
   const singer::Json& settings = request.settings;
   std::optional<BatchOptions> batches = BatchOptionsFrom(settings);
@@ -92,7 +88,6 @@ void SyncRound(const Request& request, Refresh refresh, Round round, Output& out
   const Plans made = PlanRound(*connection, request, round);
 
   Progress progress(made.plans.size());
-
   const Run run{request,
                 output,
                 progress,
@@ -110,81 +105,10 @@ void SyncRound(const Request& request, Refresh refresh, Round round, Output& out
     failures.ThrowIfAny();
     Worker(run, failures, std::move(connection)).SyncTogether(made.plans);
   } else {
-    SyncPlans(run, made.plans, round, std::move(connection), failures);
+    SyncPlans(run, made.plans, std::move(connection), failures);
   }
   singer::LogInfo("{}", progress.Summary());
   failures.ThrowIfAny();
-}
-
-// Tables of one snapshot cannot be retried one by one, so all are.
-void SyncOnce(const Request& request, Refresh refresh, Output& output) {
-  BackOff back_off(request.settings);
-  for (bool retrying = false;; retrying = true) {
-    try {
-      return SyncRound(request, refresh, Round::kOnly, output);
-    } catch (const SnapshotLost& error) {
-      if (output.hints() == Hints::kOff || !back_off.Wait("snapshot", error)) throw;
-      output.StartOver();
-    } catch (const ServerError& error) {
-      if (!retrying || !error.IsConnectionLost() || !back_off.Wait("snapshot", error)) throw;
-    }
-  }
-}
-
-// It outlasts any failure that is worth a retry. After the first round the others get a few more
-// tries too, since a table may have vanished just as it was planned or read.
-void FollowUntilStopped(const Request& request, Refresh refresh, Output& output) {
-  constexpr std::chrono::minutes kHealthyRound(1);
-  BackOff endless(singer::Json{{"retries", INT32_MAX}});
-  BackOff limited(request.settings);
-  for (Round round = Round::kFirst; !singer::StopRequested(); round = Round::kLater) {
-    const singer::Time begun = singer::Now();
-    const auto start_afresh = [&] {
-      endless.Reset();
-      limited.Reset();
-    };
-    try {
-      SyncRound(request, refresh, round, output);
-      start_afresh();
-    } catch (const singer::Error& error) {
-      singer::ThrowIfStopRequested();
-      singer::RequireStdoutReader();
-      if (singer::Now() - begun > kHealthyRound) start_afresh();
-      const bool passing = error.code() == singer::ExitCode::kRetry;
-      if (!passing && round == Round::kFirst) throw;
-      if (!(passing ? endless : limited).Wait("--follow", error)) throw;
-    }
-  }
-}
-
-}  // namespace
-
-void AddConflicts(const Request& request, Stay stay, Plans& made) {
-  const auto is_logged = [](const Plan& plan) { return plan.method == Method::kLogBased; };
-  if (request.settings["snapshot"] == "run" &&
-      (stay == Stay::kUntilStopped || std::ranges::any_of(made.plans, is_logged))) {
-    made.problems.push_back(
-        {"",
-         "snapshot run cannot be used with LOG_BASED or --follow. Leave it out: "
-         "tables from the binlog are committed together anyway."});
-  }
-  if (stay == Stay::kUntilCurrent) return;
-  for (const Plan& plan : made.plans) {
-    if (is_logged(plan) || plan.every > singer::Duration::zero()) continue;
-    made.problems.push_back(
-        {"", fmt::format(R"({}: --follow needs LOG_BASED for it, or an every such as "1 min".)",
-                         plan.id)});
-  }
-}
-
-void SyncTables(const Request& request, Refresh refresh, Stay stay, Output& output) {
-  if (stay == Stay::kUntilCurrent) return SyncOnce(request, refresh, output);
-  static_cast<void>(Connection(request.endpoint));  // A wrong address fails at once.
-  try {
-    FollowUntilStopped(request, refresh, output);
-  } catch (const singer::Interrupted&) {
-    return;  // It is how --follow ends.
-  }
 }
 
 }  // namespace tap
