@@ -32,7 +32,8 @@ constexpr std::chrono::seconds kStopGrace(1);
 Pass::Pass(const Run& run, Source& source, const std::vector<LoadedTable>& tables)
     : run_(run),
       source_(source),
-      charsets_(source),
+      lexicon_(source.connection()),
+      charsets_(lexicon_),
       commit_interval_(std::max<Clock::duration>(kShortestCommitInterval,
                                                  kCommitIntervalPerTable * tables.size())) {
   TableSet described;
@@ -93,15 +94,12 @@ void Pass::Follow(singer::Time until) {
 }
 
 void Pass::ReadEvent(OpenLog& log) {
-  constexpr unsigned kDumpLost = 2013;
   if (singer::StopRequested()) {
     if (!stop_seen_at_) stop_seen_at_ = Clock::now();
     if (Clock::now() - *stop_seen_at_ > kStopGrace) throw singer::Interrupted();
   }
-  const std::optional<std::string_view> event = log.Next();
-  if (!event) throw ServerError(kDumpLost, "The server ended the binlog early");
   try {
-    router_->reader().Read(*event);
+    router_->reader().Read(log.Expect());
   } catch (const BadEvent& error) {
     throw singer::Error(fmt::format(
         "Cannot read the binlog near {}: {}. Upgrade tap-mysql if the server is newer, or run "
@@ -113,9 +111,8 @@ void Pass::ReadEvent(OpenLog& log) {
 bool Pass::SelectionMayHaveChanged() {
   const std::string& database = run_.request.endpoint.database;
   return std::ranges::any_of(router_->TakeDefinitions(), [&](const TableName& name) {
-    const auto lies_in = [&](const std::string& other) { return name.MayBe(other, name.table); };
     return database.empty() || std::ranges::any_of(feeds_, [&](const Feed& feed) {
-             return lies_in(feed.plan().table->database);
+             return name.MayBe(feed.plan().table->database, name.table);
            });
   });
 }

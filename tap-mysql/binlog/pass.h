@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tap-mysql/binlog/router.h"
+#include "tap-mysql/binlog/server_lexicon.h"
 #include "tap-mysql/binlog/source.h"
 #include "tap-mysql/sync/run.h"
 
@@ -62,6 +63,7 @@ class Pass {
 
   const Run& run_;
   Source& source_;
+  ServerLexicon lexicon_;
   Charsets charsets_;
   std::deque<Feed> feeds_;
   Buffer out_;

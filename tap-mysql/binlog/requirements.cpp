@@ -34,19 +34,21 @@ bool DropsReplicatedChanges(Connection& connection) {
          !connection.Query("SHOW REPLICA STATUS").empty();
 }
 
-void CheckFilters(const std::vector<std::string>& status, const std::set<std::string>& databases,
+void CheckFilters(const LogStatus& status, const std::set<std::string>& databases,
                   Shortfalls& found) {
   const auto lists = [](const std::string& list, const std::string& database) {
     return ("," + list + ",").find("," + database + ",") != std::string::npos;
   };
-  if (!status[2].empty() || !status[3].empty()) {
+  const std::string& logged = status.logged_databases;
+  const std::string& ignored = status.ignored_databases;
+  if (!logged.empty() || !ignored.empty()) {
     found.costly.emplace_back(
         "The server's binlog_do_db or binlog_ignore_db keeps a TRUNCATE or ALTER out of the log if "
         "the session's default database is filtered, and the copy then misses it. Remove the "
         "filter.");
   }
   for (const std::string& database : databases) {
-    if (status[2].empty() ? lists(status[3], database) : !lists(status[2], database)) {
+    if (logged.empty() ? lists(ignored, database) : !lists(logged, database)) {
       found.fatal.push_back(
           fmt::format("The server keeps the database {} out of its binlog. Change binlog_do_db or "
                       "binlog_ignore_db.",
@@ -55,11 +57,11 @@ void CheckFilters(const std::vector<std::string>& status, const std::set<std::st
   }
 }
 
-bool MayDump(const Endpoint& endpoint, const std::vector<std::string>& status) {
+bool MayDump(const Endpoint& endpoint, const LogPoint& from) {
   Connection connection(endpoint);
   try {
-    const auto offset = static_cast<std::uint32_t>(singer::ParseInteger(status[1]).value_or(4));
-    static_cast<void>(BinlogDump(connection, {status[0], offset}, AtLogEnd::kStop).Next());
+    const auto offset = static_cast<std::uint32_t>(from.offset);
+    static_cast<void>(BinlogDump(connection, {from.file, offset}, AtLogEnd::kStop).Next());
   } catch (const ServerError& error) {
     if (error.number() != kLogUnreadable && !IsDenial(error)) throw;
     return !IsDenial(error);
@@ -82,8 +84,8 @@ Shortfalls FindShortfalls(Connection& connection, const Endpoint& endpoint,
           .Query(
               "SELECT @@log_bin, @@global.binlog_format, @@global.binlog_row_image, CURRENT_USER()")
           .at(0);
-  if (facts[0] == "0")
-    found.fatal.push_back("LOG_BASED needs the binlog. Start the server with log_bin.");
+  const bool logs = facts[0] != "0";
+  if (!logs) found.fatal.push_back("LOG_BASED needs the binlog. Start the server with log_bin.");
   const auto want = [&](std::string_view setting, const std::string& is, std::string_view value) {
     if (is.starts_with(value)) return;
     found.costly.push_back(fmt::format(
@@ -94,10 +96,14 @@ Shortfalls FindShortfalls(Connection& connection, const Endpoint& endpoint,
   want("binlog_row_image", facts[2], "FULL");
 
   std::vector<std::string> grants;
-  std::vector<std::string> status = {"none", "4"};
+  LogPoint end = {"none", 4};  // A denial comes before the complaint about a missing file.
   try {
-    if (facts[0] != "0") CheckFilters(status = LogStatus(connection), databases, found);
-    if (facts[0] != "0" && DropsReplicatedChanges(connection)) {
+    if (logs) {
+      const LogStatus status = ReadLogStatus(connection);
+      end = status.end;
+      CheckFilters(status, databases, found);
+    }
+    if (logs && DropsReplicatedChanges(connection)) {
       found.fatal.push_back(
           "The server is a replica that does not log what it replicates. Set log_slave_updates "
           "(log_replica_updates on MySQL), or read from the primary.");
@@ -106,7 +112,7 @@ Shortfalls FindShortfalls(Connection& connection, const Endpoint& endpoint,
     if (!IsDenial(error)) throw;
     grants.emplace_back("REPLICATION CLIENT");
   }
-  if (!MayDump(endpoint, status)) grants.emplace_back("REPLICATION SLAVE");
+  if (!MayDump(endpoint, end)) grants.emplace_back("REPLICATION SLAVE");
   if (!grants.empty()) {
     const std::size_t at = facts[3].rfind('@');
     found.fatal.push_back(fmt::format("LOG_BASED needs more privileges: GRANT {} ON *.* TO {}@{};",

@@ -7,7 +7,6 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "tap-mysql/binlog/decode/log_reader.h"
-#include "tap-mysql/mysql/quote.h"
 #include "tap-mysql/mysql/server_error.h"
 
 namespace tap::binlog {
@@ -28,7 +27,7 @@ std::string_view StemOf(const LogPoint& point) {
 
 }  // namespace
 
-std::vector<std::string> LogStatus(Connection& connection) {
+LogStatus ReadLogStatus(Connection& connection) {
   TextRows rows;
   try {
     rows =
@@ -38,14 +37,12 @@ std::vector<std::string> LogStatus(Connection& connection) {
     rows = connection.Query("SHOW MASTER STATUS");  // Before MySQL 8.2.
   }
   if (rows.empty()) throw singer::SettingsError("The server's binlog is off. Set log_bin.");
-  rows[0].resize(5);
-  return rows[0];
+  std::vector<std::string>& row = rows[0];
+  row.resize(5);
+  return {{row[0], singer::CountIn(row[1])}, row[2], row[3], row[4]};
 }
 
-LogPoint LogEnd(Connection& connection) {
-  const std::vector<std::string> status = LogStatus(connection);
-  return {status[0], singer::CountIn(status[1])};
-}
+LogPoint LogEnd(Connection& connection) { return ReadLogStatus(connection).end; }
 
 OpenLog::OpenLog(const Endpoint& endpoint, const std::string& server, const DumpStart& start,
                  AtLogEnd at_end)
@@ -54,6 +51,12 @@ OpenLog::OpenLog(const Endpoint& endpoint, const std::string& server, const Dump
     throw ServerError(kDumpLost, "Another server now answers at " + endpoint.Describe());
   }
   dump_.emplace(connection_, start, at_end);
+}
+
+std::string_view OpenLog::Expect() {
+  const std::optional<std::string_view> event = Next();
+  if (!event) throw ServerError(kDumpLost, "The server ended the binlog early");
+  return *event;
 }
 
 Source::Source(const Endpoint& endpoint)
@@ -66,15 +69,12 @@ Source::Source(const Endpoint& endpoint)
 Position Source::ReadEnd() {
   std::string gtids;
   if (connection_.is_mariadb()) gtids = connection_.Query("SELECT @@gtid_binlog_pos").at(0).at(0);
-  const std::vector<std::string> status = LogStatus(connection_);
+  const LogStatus status = ReadLogStatus(connection_);
   if (!connection_.is_mariadb() &&
       connection_.Query("SELECT @@global.gtid_mode").at(0).at(0) == "ON") {
-    gtids = status[4];
+    gtids = status.gtids;
   }
-  end_ = {{status[0], singer::CountIn(status[1])},
-          server_,
-          0,
-          GtidSet::Parse(gtids).value_or(GtidSet())};
+  end_ = {status.end, server_, 0, GtidSet::Parse(gtids).value_or(GtidSet())};
   return *end_;
 }
 
@@ -156,11 +156,7 @@ std::optional<std::int64_t> Source::FileBegun(const LogPoint& point) {
   LogReader reader({{}, {}, -1, {}}, deaf);
   try {
     const std::unique_ptr<OpenLog> log = Open(point, AtLogEnd::kStop);
-    while (reader.position().file_begun < 0) {
-      const std::optional<std::string_view> event = log->Next();
-      if (!event) throw ServerError(kDumpLost, "The server ended the binlog early");
-      reader.Read(*event);
-    }
+    while (reader.position().file_begun < 0) reader.Read(log->Expect());
   } catch (const ServerError& error) {
     if (error.number() != kLogUnreadable) throw;
     return files_begun_[point] = std::nullopt;
@@ -222,24 +218,6 @@ std::unique_ptr<OpenLog> Source::Open(const LogPoint& from, AtLogEnd at_end) con
   }
   return std::make_unique<OpenLog>(
       endpoint, server_, DumpStart{from.file, static_cast<std::uint32_t>(from.offset)}, at_end);
-}
-
-std::vector<std::string> Source::Characters(const std::string& charset, std::string_view prefix) {
-  std::string hex;
-  for (const char byte : prefix) hex += fmt::format("{:02X}", static_cast<unsigned char>(byte));
-  std::vector<std::string> codes;
-  for (int last = 0; last < 256; ++last) {
-    codes.push_back(fmt::format("CONVERT(x'{}{:02X}' USING {})", hex, last, QuoteName(charset)));
-  }
-  return connection_.Query("SELECT " + singer::Join(codes, ", ")).at(0);
-}
-
-std::optional<std::string> Source::Label(const Table& table, const Column& column,
-                                         std::uint64_t value) {
-  const TextRows rows = connection_.Query(
-      fmt::format("SELECT {0} FROM {1} WHERE CAST({0} + 0 AS UNSIGNED) = {2} LIMIT 1",
-                  QuoteName(column.name), table.QuotedName(), value));
-  return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
 }
 
 }  // namespace tap::binlog

@@ -5,15 +5,22 @@
 #include <optional>
 #include <string>
 
-#include "tap-mysql/binlog/decode/lexicon.h"
 #include "tap-mysql/binlog/decode/position.h"
 #include "tap-mysql/mysql/binlog_dump.h"
 #include "tap-mysql/mysql/connection.h"
 
 namespace tap::binlog {
 
-// The file, the offset, the databases that are logged and ignored, and on MySQL the GTIDs.
-[[nodiscard]] std::vector<std::string> LogStatus(Connection& connection);
+struct LogStatus {
+  LogPoint end;
+  // Lists with commas, from binlog_do_db and binlog_ignore_db.
+  std::string logged_databases;
+  std::string ignored_databases;
+  std::string gtids;  // On MySQL.
+};
+
+// Throws SettingsError if the log is off.
+[[nodiscard]] LogStatus ReadLogStatus(Connection& connection);
 
 // The end of the log, which may hold transactions that no SELECT sees yet.
 [[nodiscard]] LogPoint LogEnd(Connection& connection);
@@ -27,13 +34,16 @@ class OpenLog {
 
   [[nodiscard]] std::optional<std::string_view> Next() { return dump_->Next(); }
 
+  // For when the log is known to go on. Throws ServerError, as a lost connection, if it ends.
+  [[nodiscard]] std::string_view Expect();
+
  private:
   Connection connection_;
   std::optional<BinlogDump> dump_;
 };
 
 // One server's log, and where places in it lie. Every call throws ServerError.
-class Source : public Lexicon {
+class Source {
  public:
   // The endpoint must outlive it.
   explicit Source(const Endpoint& endpoint);
@@ -55,10 +65,6 @@ class Source : public Lexicon {
   [[nodiscard]] Located Locate(const Position& saved);
 
   [[nodiscard]] std::unique_ptr<OpenLog> Open(const LogPoint& from, AtLogEnd at_end) const;
-
-  std::vector<std::string> Characters(const std::string& charset, std::string_view prefix) override;
-  std::optional<std::string> Label(const Table& table, const Column& column,
-                                   std::uint64_t value) override;
 
  private:
   [[nodiscard]] Position ReadEnd();
