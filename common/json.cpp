@@ -21,8 +21,9 @@ Json ParseJson(std::string_view text, std::string_view origin, Repeats repeats) 
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw SettingsError(fmt::format("{} is UTF-16. Save it as UTF-8.", origin));
   }
-  if (Trim(text).empty())
+  if (Trim(text).empty()) {
     throw SettingsError(fmt::format("{} is empty. It must hold JSON.", origin));
+  }
   std::vector<std::set<std::string>> names;  // Of each open object.
   const auto check = [&](int depth, Json::parse_event_t event, const Json& name) {
     if (depth > kMaxDocumentDepth) {

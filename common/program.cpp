@@ -86,8 +86,9 @@ void HidePasswords(int argc, char** argv) {
     if (scheme == std::string_view::npos) continue;
     const std::size_t colon = argument.find(':', scheme + 1);
     const std::size_t at = argument.rfind('@');
-    if (at != std::string_view::npos && colon < at)
+    if (at != std::string_view::npos && colon < at) {
       std::fill(argv[i] + colon + 1, argv[i] + at, 'x');
+    }
   }
 }
 

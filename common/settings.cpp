@@ -229,8 +229,9 @@ Json LoadSettings(const Json& schema, const std::vector<std::string>& files,
                   /*merge_objects=*/true);
   settings.update(normalizer.Object(schema, flags, ""));
   for (const auto& [name, setting] : schema["properties"].items()) {
-    if (setting.contains("default") && !settings.contains(name))
+    if (setting.contains("default") && !settings.contains(name)) {
       settings[name] = setting["default"];
+    }
   }
   return settings;
 }

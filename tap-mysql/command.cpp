@@ -111,8 +111,9 @@ ExitCode RunCommand(const Arguments& arguments) {
   }
   const Request request = ReadRequest(arguments, arguments.Settings());
   if (arguments.Has("test")) return TestSource(request);
-  if (arguments.Has("plan"))
+  if (arguments.Has("plan")) {
     return PrintPlan(request, arguments.WantsJson() ? Format::kJson : Format::kText);
+  }
   return PrintCatalog(request);
 }
 

@@ -30,8 +30,9 @@ bool SendsValueOfWritersZone(const Plan& plan) {
 }
 
 const char* WhyNeverReadable(const Plan& plan) {
-  if (SendsValueOfWritersZone(plan))
+  if (SendsValueOfWritersZone(plan)) {
     return "it has changed, and a virtual column depends on the time zone";
+  }
   if (plan.key.empty()) return "it has changed, and has no primary key";
   if (plan.table->system_versioned) return "it has changed, and is system-versioned";
   if (plan.IndexOf(plan.table->FindColumn("_sdc_deleted_at")) < plan.fields.size()) {

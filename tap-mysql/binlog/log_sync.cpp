@@ -65,8 +65,8 @@ class LogSync {
 
   void Attempt() {
     std::optional<Source> source(std::in_place, run_.request.endpoint);
-    std::vector<LoadedTable> tables;
-    for (int loads = 0; !FindLoaded(*source, tables); ++loads) {
+    std::optional<std::vector<LoadedTable>> tables = FindLoaded(*source);
+    for (int loads = 0; !tables; ++loads) {
       if (loads == kMostRestarts) {
         throw singer::Error(
             "Tables cannot be loaded before their definitions change or the binlog is purged. Keep "
@@ -75,10 +75,11 @@ class LogSync {
       }
       LoadTheOthers(*source);
       source.emplace(run_.request.endpoint);  // Much may have happened meanwhile.
+      tables = FindLoaded(*source);
     }
-    if (tables.empty()) return;
+    if (tables->empty()) return;
     in_pass_ = true;
-    Pass pass(run_, *source, tables);
+    Pass pass(run_, *source, *tables);
     pass.CatchUp();
     if (follow_until_ && failures_.empty()) pass.Follow(*follow_until_);
     pass.Finish();
@@ -108,20 +109,20 @@ class LogSync {
     return {bookmark};
   }
 
-  // False if a table is not loaded.
-  bool FindLoaded(Source& source, std::vector<LoadedTable>& tables) {
+  // Nothing if a table is not loaded.
+  std::optional<std::vector<LoadedTable>> FindLoaded(Source& source) {
     ForEachPlan(
         [&](Plan& plan) { static_cast<void>(ParseLogBookmark(run_.BookmarkOf(plan.id), plan)); });
-    tables.clear();
+    std::vector<LoadedTable> tables;
     std::optional<LogPoint> end;
     for (const Plan& plan : plans_) {
       std::optional<LogBookmark> bookmark = StandingOf(plan, source).bookmark;
-      if (!bookmark || bookmark->IsLoading()) return false;
+      if (!bookmark || bookmark->IsLoading()) return std::nullopt;
       if (!bookmark->newest_rows && !end) end = LogEnd(source.connection());
       if (!bookmark->newest_rows) bookmark->newest_rows = end;
       tables.push_back({&plan, std::move(*bookmark)});
     }
-    return true;
+    return tables;
   }
 
   void LoadTheOthers(Source& source) {

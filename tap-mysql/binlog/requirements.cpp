@@ -96,7 +96,7 @@ Shortfalls FindShortfalls(Connection& connection, const Endpoint& endpoint,
   want("binlog_row_image", facts[2], "FULL");
 
   std::vector<std::string> grants;
-  LogPoint end = {"none", 4};  // A denial comes before the complaint about a missing file.
+  LogPoint end = {"none", 4};  // Any place serves to try the privilege.
   try {
     if (logs) {
       const LogStatus status = ReadLogStatus(connection);

@@ -150,8 +150,9 @@ Position Source::Dated(Position position) {
 
 // Nothing if the server has no such place.
 std::optional<std::int64_t> Source::FileBegun(const LogPoint& point) {
-  if (const auto found = files_begun_.find(point); found != files_begun_.end())
+  if (const auto found = files_begun_.find(point); found != files_begun_.end()) {
     return found->second;
+  }
   LogListener deaf;
   LogReader reader({{}, {}, -1, {}}, deaf);
   try {

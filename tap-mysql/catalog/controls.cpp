@@ -117,11 +117,13 @@ void ApplyControls(const TableSettings& settings, Plan& plan) {
   }
   ApplyBookmark(settings, plan);
   plan.lookback = singer::ParseDuration(settings.Text("lookback"));
-  if (settings.Has("detect_deletes"))
+  if (settings.Has("detect_deletes")) {
     plan.detect_deletes = settings.Text("detect_deletes") == "true";
+  }
   if (plan.detect_deletes && settings.Text("hints") == "false") {
-    if (settings.Has("detect_deletes"))
+    if (settings.Has("detect_deletes")) {
       throw SettingsError("detect_deletes needs hints. Turn them on.");
+    }
     plan.detect_deletes = false;
   }
   if (plan.detect_deletes && plan.key.empty()) {

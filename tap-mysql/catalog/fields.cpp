@@ -64,16 +64,18 @@ void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Request
         const bool is_own = std::ranges::count(own, pattern) > 0;
         if (is_own && is_key) continue;  // That fails its own table alone.
         auto& names = names_in_reach[{is_own ? " of " + candidate.id : "", singer::Lower(pattern)}];
-        for (const Column& column : candidate.table->columns)
+        for (const Column& column : candidate.table->columns) {
           names.push_back(singer::Lower(column.name));
+        }
       }
     }
     for (const auto& [written, names] : names_in_reach) {
       const auto& [owner, pattern] = written;
       const bool harmless = pattern.starts_with('!') || setting == "replication_key";
       if (owner.empty() && narrowed && harmless &&
-          singer::DidYouMean(pattern.substr(pattern[0] == '!' ? 1 : 0), names).empty())
+          singer::DidYouMean(pattern.substr(pattern[0] == '!' ? 1 : 0), names).empty()) {
         continue;
+      }
       for (const std::string& sentence : Patterns({pattern}).Unmatched(names, "column")) {
         problems.push_back({"", fmt::format("In {}{}, {}", setting, owner, sentence)});
       }

@@ -43,8 +43,9 @@ KeyValue ParseKeyValue(ColumnKind kind, std::string_view written) {
     const auto [end, error] = std::from_chars(written.begin(), written.end(), number);
     if (error != std::errc() || end != written.end() || !std::isfinite(number)) return std::nullopt;
   } else if (kind == ColumnKind::kBinary) {
-    if (written.size() % 2 != 0 || !HoldsOnly(written, "0123456789abcdefABCDEF"))
+    if (written.size() % 2 != 0 || !HoldsOnly(written, "0123456789abcdefABCDEF")) {
       return std::nullopt;
+    }
   }
   return std::string(written);
 }

@@ -64,16 +64,18 @@ std::string WhyNotIncremental(const Plan& plan) {
   if (StampedColumn(table) == nullptr) {
     return "the server keeps no column current (DEFAULT and ON UPDATE CURRENT_TIMESTAMP)";
   }
-  if (table.may_hide_foreign_keys)
+  if (table.may_hide_foreign_keys) {
     return "grants on single columns hide whether a foreign key changes rows";
+  }
   for (const ForeignKey& key : table.foreign_keys) {
     if (key.parent_update_edits || key.parent_delete_edits) {
       return fmt::format("the foreign key {} changes rows without stamping them", key.name);
     }
   }
   for (const Column& column : table.columns) {
-    if (column.changes_unwritten)
+    if (column.changes_unwritten) {
       return fmt::format("the column {} changes by itself", column.name);
+    }
   }
   return {};
 }

@@ -27,8 +27,9 @@ TableSettings::TableSettings(const Json& settings, const Json& from_catalog,
 
 void TableSettings::Apply(const Json& settings, Layer layer) {
   for (std::string& pattern : List("columns")) {
-    if (settings.contains("columns") && pattern.starts_with('!'))
+    if (settings.contains("columns") && pattern.starts_with('!')) {
       exclusions_.push_back(std::move(pattern));
+    }
   }
   for (const auto& [name, value] : settings.items()) values_[name] = {&value, layer};
 }

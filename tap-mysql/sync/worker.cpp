@@ -91,8 +91,9 @@ void Worker::SyncTogether(const std::vector<Plan>& plans) {
     if (current == nullptr) throw;
     const std::string message = fmt::format("{}: {}", current->id, error.what());
     const auto* cause = dynamic_cast<const ServerError*>(&error);
-    if (cause != nullptr && (cause->IsConnectionLost() || cause->IsSchemaChange()))
+    if (cause != nullptr && (cause->IsConnectionLost() || cause->IsSchemaChange())) {
       throw SnapshotLost(message);
+    }
     throw singer::Error(message, error.code());
   }
 }
