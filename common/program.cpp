@@ -101,6 +101,19 @@ void ConfigureLogFrom(const Program& program, const Arguments& arguments) {
                arguments.Has("quiet") ? LogLevel::kWarning : LogLevel::kInfo);
 }
 
+Arguments ReadArguments(const Program& program, int argc, char** argv,
+                        const OnBadFlags& on_bad_flags) {
+  try {
+    Arguments arguments(program, ParseFlags(program, argc, argv));
+    HidePasswords(argc, argv);
+    ConfigureLogFrom(program, arguments);
+    return arguments;
+  } catch (const SettingsError& error) {
+    if (on_bad_flags) on_bad_flags({argv + 1, argv + argc}, error);
+    throw;
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> Arguments::All(std::string_view flag) const {
@@ -142,14 +155,13 @@ Json Arguments::Settings() const {
 }
 
 int RunProgram(Program program, int argc, char** argv,
-               const std::function<ExitCode(const Arguments&)>& run) {
+               const std::function<ExitCode(const Arguments&)>& run,
+               const OnBadFlags& on_bad_flags) {
   AddSharedFlags(program.flags);
   ConfigureLog(program.name, LogFormat::kText, LogLevel::kInfo);
   HandleSignals();
   try {
-    const Arguments arguments(program, ParseFlags(program, argc, argv));
-    HidePasswords(argc, argv);
-    ConfigureLogFrom(program, arguments);
+    const Arguments arguments = ReadArguments(program, argc, argv, on_bad_flags);
     if (arguments.Has("help")) {
       WriteStdout(Help(program));
     } else if (arguments.Has("version")) {

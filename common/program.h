@@ -60,9 +60,13 @@ class Arguments {
   Values values_;
 };
 
+// Is told of a command line that cannot be understood, and given its words.
+using OnBadFlags = std::function<void(const std::vector<std::string>&, const Error&)>;
+
 // The whole of main: parses flags, answers --help, --version and --about, sets up the log and
 // signals, calls `run`, and turns an exception into one message and an exit code.
 [[nodiscard]] int RunProgram(Program program, int argc, char** argv,
-                             const std::function<ExitCode(const Arguments&)>& run);
+                             const std::function<ExitCode(const Arguments&)>& run,
+                             const OnBadFlags& on_bad_flags = {});
 
 }  // namespace singer

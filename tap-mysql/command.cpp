@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "common/io.h"
 #include "common/json.h"
 #include "tap-mysql/inspect.h"
@@ -46,7 +49,15 @@ std::vector<std::string> SyncedStreams(const singer::Json& state) {
   return ids;
 }
 
-// Any failure is passed on in a last STATE, so that the target fails too.
+// A last STATE tells of the failure, so that the target fails too.
+void PassOn(const singer::Error& error, Output& output) {
+  try {
+    output.Close(&error);
+  } catch (const singer::Error&) {
+    return;  // The first failure is the one to report.
+  }
+}
+
 void Sync(const Arguments& arguments) {
   Output output;
   try {
@@ -60,11 +71,7 @@ void Sync(const Arguments& arguments) {
     request.synced = SyncedStreams(state);
     SyncTables(request, arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges, output);
   } catch (const singer::Error& error) {
-    try {
-      output.Close(&error);
-    } catch (const singer::Error&) {
-      throw error;  // The first failure is the one to report.
-    }
+    PassOn(error, output);
     throw;
   }
   output.Close(nullptr);
@@ -115,6 +122,16 @@ ExitCode RunCommand(const Arguments& arguments) {
     return PrintPlan(request, arguments.WantsJson() ? Format::kJson : Format::kText);
   }
   return PrintCatalog(request);
+}
+
+void PassOnBadFlags(const std::vector<std::string>& words, const singer::Error& error) {
+  constexpr auto kNoSync = std::to_array<std::string_view>(
+      {"--discover", "-d", "--plan", "--test", "--about", "--help", "-h", "--version"});
+  if (isatty(STDOUT_FILENO) == 1 || std::ranges::find_first_of(words, kNoSync) != words.end()) {
+    return;
+  }
+  Output output;
+  PassOn(error, output);
 }
 
 }  // namespace tap

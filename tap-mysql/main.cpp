@@ -1,5 +1,6 @@
 #include "tap-mysql/command.h"
 
 int main(int argc, char** argv) {
-  return singer::RunProgram(tap::DescribeProgram(), argc, argv, tap::RunCommand);
+  return singer::RunProgram(tap::DescribeProgram(), argc, argv, tap::RunCommand,
+                            tap::PassOnBadFlags);
 }
