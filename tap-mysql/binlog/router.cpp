@@ -30,9 +30,10 @@ Router::Router(std::deque<Feed>& feeds, TableSet tables, const std::set<const Ta
     const auto check = [&](const Table& table) {
       if (veiled.contains(&table)) orphans_[&feed] = table.database + "." + table.name;
     };
-    watch(*feed.plan().table).feed = &feed;
-    check(*feed.plan().table);
-    for (const Cascade& cascade : CascadesInto(*feed.plan().table, tables_)) {
+    const Table& own = *tables_.at({feed.plan().table->database, feed.plan().table->name});
+    watch(own).feeds.push_back(&feed);
+    check(own);
+    for (const Cascade& cascade : CascadesInto(own, tables_)) {
       const Table& parent = *cascade.parent;
       watch(parent).heirs.push_back({&feed, cascade.edited});
       check(parent);
@@ -79,15 +80,15 @@ void Router::OnRows(const TableMap& map, std::uint64_t map_number, const Rows& r
   const Watch* watch = Find(map);
   if (watch == nullptr) return;
   if (rows.change != RowChange::kInsert) PassDown(*watch, map, rows, certainty);
-  Feed* feed = watch->feed;
-  if (feed == nullptr) return;
-  if (certainty == Certainty::kProvisional) {
-    provisional_.insert(feed);
-  } else if (Hears(*feed)) {
-    if (std::ranges::find(written_, feed) == written_.end()) written_.push_back(feed);
-    feed->Send(map, map_number, rows, out_);
-    any_stale_ = any_stale_ || feed->IsStale();
-    sent_();
+  for (Feed* feed : watch->feeds) {
+    if (certainty == Certainty::kProvisional) {
+      provisional_.insert(feed);
+    } else if (Hears(*feed)) {
+      if (std::ranges::find(written_, feed) == written_.end()) written_.push_back(feed);
+      feed->Send(map, map_number, rows, out_);
+      any_stale_ = any_stale_ || feed->IsStale();
+      sent_();
+    }
   }
 }
 
@@ -139,7 +140,7 @@ void Router::OnDefinition(const Statement& statement) {
       return name.MayBe(key.first, key.second);
     };
     if (std::ranges::none_of(statement.tables, names_it)) continue;
-    if (watch.feed != nullptr) Invalidate(*watch.feed, "it was altered, truncated or replaced");
+    for (Feed* feed : watch.feeds) Invalidate(*feed, "it was altered, truncated or replaced");
     // The parent's earlier rows and foreign keys were judged by today's definition.
     for (const Heir& heir : watch.heirs) {
       Invalidate(*heir.feed,

@@ -46,7 +46,7 @@ class Router : public LogListener {
   };
   struct Watch {
     const Table* table = nullptr;
-    Feed* feed = nullptr;
+    std::vector<Feed*> feeds;  // A catalog may make several streams of one table.
     std::vector<Heir> heirs;
   };
 
