@@ -40,7 +40,7 @@ std::optional<bool> IsSelected(const Json& metadata, const Json& schema, const s
 
 Json AsList(const Json& value) { return value.is_array() ? value : Json::array({value}); }
 
-Json SettingsOf(const Json& metadata, const Json& entry, const std::string& id) {
+Json SettingsOf(const Json& metadata, const Json& entry) {
   Json settings = Json::object();
   for (const char* name : {"forced-replication-method", "replication-method"}) {
     const std::string written = TextOf(Lookup(metadata, entry, name));
@@ -48,12 +48,6 @@ Json SettingsOf(const Json& metadata, const Json& entry, const std::string& id) 
     std::string method = singer::Upper(singer::Trim(written));
     std::ranges::replace_if(
         method, [](char c) { return c == '-' || c == ' '; }, '_');
-    if (method != "INCREMENTAL" && method != "FULL_TABLE" && method != "LOG_BASED") {
-      throw singer::SettingsError(fmt::format(
-          "In the catalog's stream {}, replication-method must be INCREMENTAL, FULL_TABLE or "
-          "LOG_BASED.{}",
-          id, singer::DidYouMean(written, {"INCREMENTAL", "FULL_TABLE", "LOG_BASED"})));
-    }
     settings["replication_method"] = method;
   }
   // Catalogs often keep a key that their method does not use.
@@ -90,7 +84,7 @@ CatalogEntry ParseEntry(const Json& written) {
   if (entry.database.empty()) entry.database = TextOf(Member(metadata, "schema-name"));
   if (entry.table.empty()) entry.table = stream.empty() ? entry.id : stream;
   entry.selected = IsSelected(metadata, schema, entry.id).value_or(false);
-  if (entry.selected) entry.settings = SettingsOf(metadata, written, entry.id);
+  entry.settings = SettingsOf(metadata, written);
 
   const Json& properties = Member(schema, "properties");
   bool typed = false;

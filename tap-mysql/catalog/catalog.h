@@ -21,7 +21,7 @@ struct CatalogEntry {
   std::string database;  // Empty if the catalog does not say.
   std::string table;
   bool selected = false;
-  singer::Json settings;  // Method and keys, under the names of the table settings.
+  singer::Json settings;  // Method and keys, named as table settings. The method is unchecked.
   std::map<std::string, CatalogColumn> columns;
 };
 

@@ -131,6 +131,10 @@ void ChooseMethod(const TableSettings& settings, Plan& plan) {
           "the binlog does not show what a {} table holds. Use FULL_TABLE for it.", engine));
     }
     plan.method = Method::kLogBased;
+  } else if (method != "FULL_TABLE") {
+    throw singer::SettingsError(
+        "the catalog's replication-method must be INCREMENTAL, FULL_TABLE or LOG_BASED." +
+        singer::DidYouMean(method, {"INCREMENTAL", "FULL_TABLE", "LOG_BASED"}));
   }
 }
 

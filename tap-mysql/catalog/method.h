@@ -15,7 +15,8 @@ class TableError : public singer::SettingsError {
   using SettingsError::SettingsError;
 };
 
-// Sets the plan's keys, method and the reason for it. Throws TableError.
+// Sets the plan's keys, method and the reason for it. Throws TableError, or SettingsError for a
+// method that does not exist.
 void ChooseMethod(const TableSettings& settings, Plan& plan);
 
 // Sets the plan's bounds and other controls. A control that was written for many tables is passed
