@@ -34,7 +34,7 @@ class Progress {
   std::size_t tables_skipped_ = 0;
   std::uint64_t rows_ = 0;
   Clock::time_point started_at_ = Clock::now();
-  Clock::time_point first_row_at_;
+  Clock::time_point first_row_at_ = started_at_;
   Clock::time_point shown_at_;
 };
 
