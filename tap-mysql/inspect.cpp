@@ -70,7 +70,7 @@ std::string PlanAsText(const std::vector<Plan>& plans) {
 // Lets a scheduler split a backfill. Two look-ups in the primary key.
 Json KeyRangeOf(Connection& connection, const Plan& plan) {
   const std::vector<std::string>& primary = plan.table->primary_key.columns;
-  if (primary.size() != 1 || NamesOf(plan.key) != primary ||
+  if (primary.size() != 1 || NamesOf(plan.key) != primary || !IsInteger(plan.key[0]->kind) ||
       !plan.key[0]->data_type.ends_with("int") || !plan.where.empty()) {
     return nullptr;
   }
