@@ -42,6 +42,8 @@ namespace singer {
 
 // 1234567 as "1,234,567".
 [[nodiscard]] std::string WithCommas(std::uint64_t number);
+// "1 row", "1,204 rows".
+[[nodiscard]] std::string Counted(std::uint64_t count, std::string_view noun);
 
 // `text` with control characters escaped, so that it cannot drive a terminal or forge a log line.
 [[nodiscard]] std::string Printable(std::string_view text);

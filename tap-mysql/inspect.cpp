@@ -51,7 +51,8 @@ std::string Remarks(const Plan& plan) {
 }
 
 std::string PlanAsText(const std::vector<Plan>& plans) {
-  if (plans.empty()) return "No table would be read.\n";
+  if (plans.empty())
+    return "No table would be read. Check the selection and the user's SELECT privilege.\n";
   std::vector<std::vector<std::string>> rows = {
       {"TABLE", "ROWS", "SIZE", "METHOD", "KEY", "DELETES", "REASON"}};
   std::string advice;
@@ -165,8 +166,8 @@ ExitCode TestSource(const Request& request) {
         {"", "No table is selected. Check the selection and the user's SELECT privilege."});
   }
   if (made.problems.empty()) {
-    singer::LogInfo("Connected to {}. All {} selected tables can be read.",
-                    request.endpoint.Describe(), made.plans.size());
+    singer::LogInfo("Connected to {}. All that is selected can be read: {}.",
+                    request.endpoint.Describe(), singer::Counted(made.plans.size(), "table"));
   }
   return LogProblems(made.problems);
 }

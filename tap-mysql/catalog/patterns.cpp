@@ -44,10 +44,10 @@ std::vector<std::string> Patterns::Unmatched(const std::vector<std::string>& nam
   for (const auto* patterns : {&includes_, &excludes_}) {
     for (const std::string& pattern : *patterns) {
       if (MatchesAny(pattern, names)) continue;
-      sentences.push_back(fmt::format("\"{}\" matches no {}.{}", pattern, what,
-                                      pattern.find(',') == std::string::npos
-                                          ? singer::DidYouMean(pattern, names)
-                                          : " Give each name by itself."));
+      sentences.push_back(
+          fmt::format("\"{}{}\" matches no {}.{}", patterns == &excludes_ ? "!" : "", pattern, what,
+                      pattern.find(',') == std::string::npos ? singer::DidYouMean(pattern, names)
+                                                             : " Give each name by itself."));
     }
   }
   return sentences;

@@ -7,13 +7,10 @@
 namespace tap {
 namespace {
 
+using singer::Counted;
 using singer::WithCommas;
 
 constexpr std::chrono::milliseconds kRedrawInterval(100);
-
-std::string Counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", WithCommas(count), noun, count == 1 ? "" : "s");
-}
 
 }  // namespace
 

@@ -15,8 +15,9 @@ bool BackOff::Wait(std::string_view subject, const singer::Error& error) {
   constexpr singer::Duration kLongestWait = std::chrono::seconds(30);
   if (used_ >= allowed_) return false;
   const singer::Duration wait = std::min(kFirstWait * (1 << std::min(used_++, 10)), kLongestWait);
-  singer::LogWarning("{}: {}. Trying again in {}.", subject, error.what(),
-                     singer::FormatDuration(wait));
+  std::string_view cause = error.what();
+  if (cause.ends_with('.')) cause.remove_suffix(1);
+  singer::LogWarning("{}: {}. Trying again in {}.", subject, cause, singer::FormatDuration(wait));
   singer::Sleep(wait);
   return true;
 }

@@ -15,8 +15,7 @@ std::int64_t MillisecondsSince(singer::Time start) {
 }
 
 std::string Tables(std::int64_t count) {
-  return fmt::format("{} table{}", singer::WithCommas(static_cast<std::uint64_t>(count)),
-                     count == 1 ? "" : "s");
+  return singer::Counted(static_cast<std::uint64_t>(count), "table");
 }
 
 std::string DescribeChanges(const Counts& counts) {
