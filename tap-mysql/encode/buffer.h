@@ -4,9 +4,25 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace tap {
+
+// A short text that is appended again and again. Padding lets it be copied in whole blocks.
+class Snippet {
+ public:
+  static constexpr std::size_t kBlock = 32;
+
+  explicit Snippet(const std::string& text)
+      : size_(text.size()), padded_(text + std::string(kBlock, ' ')) {}
+
+ private:
+  friend class Buffer;
+
+  std::size_t size_;
+  std::string padded_;
+};
 
 // Bytes that are written through a bare pointer: Reserve the most that may be needed, write,
 // Commit. Room that is reserved and never written takes no memory.
@@ -21,6 +37,14 @@ class Buffer {
   void Append(std::string_view text) {
     std::memcpy(Reserve(text.size() + 1), text.data(), text.size());
     size_ += text.size();
+  }
+
+  void Append(const Snippet& snippet) {
+    char* const out = Reserve(snippet.padded_.size());
+    for (std::size_t at = 0; at < snippet.size_; at += Snippet::kBlock) {
+      std::memcpy(out + at, snippet.padded_.data() + at, Snippet::kBlock);
+    }
+    size_ += snippet.size_;
   }
 
   void Truncate(std::size_t size) { size_ = size; }

@@ -14,7 +14,7 @@ RecordEncoder::RecordEncoder(const Plan& plan, Hints hints, std::optional<std::i
       opening_(R"({"type":"RECORD","stream":)" + JsonString(plan.stream) + R"(,"record":)"),
       version_(version ? fmt::format(R"(,"version":{})", *version) : "") {
   for (const Field& field : plan.fields) {
-    labels_.push_back((labels_.empty() ? "{" : ",") + JsonString(field.column->name) + ":");
+    labels_.emplace_back((labels_.empty() ? "{" : ",") + JsonString(field.column->name) + ":");
   }
 }
 

@@ -36,8 +36,8 @@ class RecordEncoder {
 
   const Plan& plan_;
   Hints hints_;
-  std::string opening_;
-  std::vector<std::string> labels_;  // {"id": and then ,"name":
+  Snippet opening_;
+  std::vector<Snippet> labels_;  // {"id": and then ,"name":
   std::string version_;
   std::string exact_;  // Members of the current row's hint.
   bool warned_ = false;

@@ -24,6 +24,7 @@ struct Envelope {
   std::string_view type;
   std::string_view value;
   bool has_hints = false;
+  bool has_record = false;
   bool record_decoded = false;
 };
 
@@ -100,12 +101,13 @@ class Decoder {
     ondemand::document document = Parse(line);
     const Envelope envelope = DecodeEnvelope(document.get_object());
     RequireEnd(document);
+    if (envelope.record_decoded && !envelope.has_hints) return AddRow(Records(), line);
     // Members that cannot be decoded until others are known get a second pass.
     const auto revisit = [&](std::string_view name) {
       document.rewind();
       return document[name];
     };
-    const std::string type = envelope.record_decoded ? "RECORD" : singer::Upper(envelope.type);
+    const std::string type = singer::Upper(singer::Trim(envelope.type));
     if (type == "RECORD") {
       RecordDecoder& records = Records();
       if (!envelope.record_decoded) {
@@ -135,6 +137,9 @@ class Decoder {
       DecodeBatch(line);
     } else if (type.empty()) {
       throw singer::Error("The message has no \"type\". Only Singer messages may be on stdout");
+    } else if (envelope.has_record) {
+      throw singer::Error(
+          fmt::format("A message with a \"record\" must be of the type RECORD, not {:.40}", type));
     } else if (unknown_types_.size() < kMaxUnknownTypesNamed &&
                unknown_types_.insert(type).second) {
       singer::LogWarning("Skipping messages of the unknown type {:.40}.", type);
@@ -144,11 +149,12 @@ class Decoder {
   [[gnu::flatten]] Envelope DecodeEnvelope(ondemand::object message) {
     Envelope envelope;
     row_.assign(kFirstFieldCell, {});
-    const auto text = [this](ondemand::value value) {
+    const auto text = [this](ondemand::value& value) {
       const Value decoded = DecodeValue(value, Kind::kText, backing_->arena);
       return decoded.type == Value::Type::kText ? decoded.bytes() : std::string_view();
     };
-    for (ondemand::field member : message) {
+    for (auto next : message) {
+      ondemand::field& member = InPlace(next);
       const auto is = [name = member.key().raw()](std::string_view quoted) {
         return std::string_view(name - 1, quoted.size()) == quoted;
       };
@@ -157,6 +163,7 @@ class Decoder {
       } else if (is("\"stream\"")) {
         Select(text(member.value()));
       } else if (is("\"record\"")) {
+        envelope.has_record = true;
         if (envelope.type != "RECORD" || !stream_ || TokenOf(member.value()) != "{") continue;
         Records().Decode(member.value().get_object(), *backing_, row_);
         envelope.record_decoded = true;

@@ -13,6 +13,13 @@ namespace target {
 
 namespace ondemand = simdjson::ondemand;
 
+// The member that an object's iterator gives. A copy of it would stall the processor, since it has
+// only just been written, and in smaller pieces.
+inline ondemand::field& InPlace(simdjson::simdjson_result<ondemand::field>& member) {
+  if (member.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(member.error());
+  return member.value_unsafe();
+}
+
 // The text of a scalar, or the opening bracket.
 inline std::string_view TokenOf(ondemand::value& value) {
   std::string_view token = value.raw_json_token();
@@ -29,7 +36,7 @@ inline std::string_view TokenOf(ondemand::value& value) {
 std::string_view RawJson(ondemand::value value);
 
 // The result points into the document's text or into `arena`.
-simdjson_really_inline Value DecodeValue(ondemand::value value, Kind kind,
+simdjson_really_inline Value DecodeValue(ondemand::value& value, Kind kind,
                                          std::pmr::memory_resource& arena) {
   const std::string_view token = TokenOf(value);
   if (token[0] == '{' || token[0] == '[') return Value::Text(CompactJson(value, arena));

@@ -22,7 +22,8 @@ RecordDecoder::RecordDecoder(SchemaPointer schema)
   row.resize(kFirstFieldCell + schema_->fields.size());
   const char* const end = backing.lines.text().end();
   std::size_t slot = 0;
-  for (ondemand::field member : record) {
+  for (auto next : record) {
+    ondemand::field& member = InPlace(next);
     const std::string& spelling = guesses_[slot].spelling;
     const char* const name = member.key().raw();
     if (spelling.empty() || spelling.size() > static_cast<std::size_t>(end - name) ||

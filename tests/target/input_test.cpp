@@ -28,7 +28,7 @@ TEST_F(TargetInput, TakesTheQuirksOfOtherTaps) {
            "'größe':{'anyOf':[{'type':'null'},{'type':'number'}]},'any':{}}},'stream':'t',"
            "'type':'schema'}\r\n\r\n  ") +
       Line("{'record': {'gr\\u00f6\\u00dfe': NaN, 'any': 'a\\u0000b', 'id': 1}, 'stream': 't', "
-           "'type': 'record'}") +
+           "'type': 'record '}") +
       Line("{'type':'NEWS'}") + Line("{'type':'NEWS'}") + State("null") +
       R"({"type":"RECORD","stream":"t","record":{"id":2,"größe":-Infinity,"new":true}})");
   EXPECT_EQ(Query("SELECT id, größe, hex(any), new FROM t"), "1|NULL|610062|NULL 2|-inf||1");
@@ -59,6 +59,7 @@ TEST_F(TargetInput, ABadLineIsNamedAndWhatAStateCoveredStays) {
       {Line("{'type':'RECORD','stream':'t'}"), "no \"record\""},
       {Line("{'type':'SCHEMA','stream':'u','schema':{}}"), "no \"properties\""},
       {Line("{'stream':'t'}"), "no \"type\""},
+      {Line("{'type':'RECORD.','stream':'t','record':{'id':3}}"), "type RECORD, not RECORD."},
       {Line("{'type':'STATE','value':1}{'type':'STATE','value':2}"), "line of its own"},
       {State("{'x-sync':{'version':2}}"), "Upgrade"},
       {Record("t", "'id':3,'v':" + std::string(501, '[') + std::string(501, ']')), "limit of 500"},
