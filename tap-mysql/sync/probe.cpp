@@ -51,7 +51,11 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
   Condition range = AllOf({key_.Between(from, to), share});
   if (range == kNoRow) return std::nullopt;
   const std::string hash = depth == Depth::kKeys ? table_.IdentityHash() : table_.ContentHash();
-  const std::string digest = table_.Select(fmt::format("COUNT(*), SUM({})", hash), range);
+  // Leaving out the unkeyed rows would cost a test of each row, and they can only raise a false
+  // alarm.
+  const std::string digest = table_.Select(
+      "COUNT(*), " + (depth == Depth::kKeys ? table_.IdentitySums() : "SUM(" + hash + ")"),
+      from ? range : AllOf({key_.Is("<", to), share}));
   // Their order does not matter: a row that stays open until the snapshot is in one and not the
   // other.
   std::future<TextRows> elsewhere;
