@@ -135,11 +135,29 @@ void RowWriter::WriteAtOnce(Rows rows, RowSet* seen) {
         db_.Prepare(WriteSql(layout_, observed ? StoredRows::kObserved : StoredRows::kUnobserved));
   const ChangeWatch watch(db_, layout_.table, observed ? seen : nullptr);
   db_.feed().Show(rows, [seen](std::int64_t rowid) { seen->Add(rowid); });
+  if (ExtendTable(rows)) db_.feed().ImplyRowids(KeyCell());
   write->Run();
   watch.AddTo(counts_, static_cast<std::int64_t>(rows.size()));
   if (seen == nullptr || observed) return;
-  const std::size_t key = layout_.Find(layout_.key[0])->cell.value();
+  const std::size_t key = KeyCell();
   for (std::size_t i = 0; i < rows.size(); ++i) seen->Add(rows.At(i, key).integer);
+}
+
+std::size_t RowWriter::KeyCell() const { return layout_.Find(layout_.key[0])->cell.value(); }
+
+// Whether many rows have rowids that ascend from above the table's highest. A table of the user's
+// may choose its rowids in another way, or pass over a row.
+bool RowWriter::ExtendTable(Rows rows) {
+  constexpr std::size_t kWorthAsking = 100;
+  if (!layout_.key_is_rowid || !layout_.is_ours || rows.size() < kWorthAsking) return false;
+  const std::size_t key = KeyCell();
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    if (rows.At(i - 1, key).integer >= rows.At(i, key).integer) return false;
+  }
+  if (!highest_rowid_)
+    highest_rowid_ =
+        db_.Prepare(fmt::format("SELECT max(t.{}) FROM {}", layout_.rowid, layout_.Stored()));
+  return rows.At(0, key).integer > std::max<std::int64_t>(0, highest_rowid_->Integer().value_or(0));
 }
 
 bool RowWriter::Overwrite(std::int64_t rowid, Rows row, const Columns& columns) {

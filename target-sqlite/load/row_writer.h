@@ -25,6 +25,8 @@ class RowWriter {
  private:
   void WriteAtOnce(Rows rows, RowSet* seen);
   void WriteSingly(Rows row, RowSet* seen);
+  [[nodiscard]] std::size_t KeyCell() const;
+  [[nodiscard]] bool ExtendTable(Rows rows);
 
   Database& db_;
   const Layout& layout_;
@@ -34,6 +36,7 @@ class RowWriter {
   std::optional<Statement> overwrite_;
   std::optional<Statement> find_;
   std::optional<Statement> update_;
+  std::optional<Statement> highest_rowid_;
 };
 
 // Finds the unmarked rows that have the keys of incoming rows.

@@ -38,6 +38,7 @@ struct Layout {
   std::string rowid;  // Its name in this table.
   bool key_is_rowid = false;
   bool has_triggers = false;
+  bool is_ours = false;  // The target made the table.
   Columns columns;
   std::vector<std::string> key;
   std::size_t width = 0;                      // Of an incoming row.

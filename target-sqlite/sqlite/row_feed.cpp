@@ -22,7 +22,16 @@ struct FeedTable : sqlite3_vtab {
 
 struct FeedCursor : sqlite3_vtab_cursor {
   Rows rows;
+  std::optional<std::size_t> rowid_cell;
   std::size_t first_cell;
+
+  [[nodiscard]] const Value& At(std::size_t cell) const {
+    static constexpr Value kNull;
+    const Value* const value = &rows.cells[first_cell + cell];
+    const bool implied =
+        cell == rowid_cell && first_cell > 0 && (value - rows.width)->integer + 1 == value->integer;
+    return implied ? kNull : *value;
+  }
 };
 
 FeedCursor& AsFeed(sqlite3_vtab_cursor* cursor) { return *static_cast<FeedCursor*>(cursor); }
@@ -65,7 +74,8 @@ sqlite3_module MakeFeedModule() {
     return SQLITE_OK;
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** cursor) {
-    *cursor = new FeedCursor{{}, static_cast<FeedTable*>(table)->feed->rows(), 0};
+    const RowFeed& feed = *static_cast<FeedTable*>(table)->feed;
+    *cursor = new FeedCursor{{}, feed.rows(), feed.rowid_cell(), 0};
     return SQLITE_OK;
   };
   module.xClose = [](sqlite3_vtab_cursor* cursor) {
@@ -84,9 +94,7 @@ sqlite3_module MakeFeedModule() {
     return static_cast<int>(AsFeed(cursor).first_cell >= AsFeed(cursor).rows.cells.size());
   };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) {
-    const FeedCursor& at = AsFeed(cursor);
-    SetResult(context, at.rows.cells[at.first_cell + static_cast<std::size_t>(column)],
-              SQLITE_STATIC);
+    SetResult(context, AsFeed(cursor).At(static_cast<std::size_t>(column)), SQLITE_STATIC);
     return SQLITE_OK;
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) {

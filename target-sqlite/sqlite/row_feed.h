@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "target-sqlite/decode/value.h"
@@ -27,13 +28,22 @@ class RowFeed {
   void Show(Rows rows, Observer observer = {}) {
     rows_ = rows;
     observer_ = std::move(observer);
+    rowid_cell_.reset();
   }
+
+  // Until the next Show, an integer in this cell reads as null if it is one more than the previous
+  // row's. Given no rowid, SQLite takes one more than its highest, and need not search the table.
+  // REQUIRES: the integers ascend, from above the highest rowid.
+  void ImplyRowids(std::size_t cell) { rowid_cell_ = cell; }
 
   [[nodiscard]] const Rows& rows() const { return rows_; }
   [[nodiscard]] const Observer& observer() const { return observer_; }
 
+  [[nodiscard]] std::optional<std::size_t> rowid_cell() const { return rowid_cell_; }
+
  private:
   Rows rows_;
+  std::optional<std::size_t> rowid_cell_;
   Observer observer_;
 };
 
