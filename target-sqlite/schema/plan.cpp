@@ -55,8 +55,12 @@ Columns MetadataColumns(singer::Time started) {
 
 // Fields may differ only in letter case, and columns may not. A field that has a column keeps it;
 // the others take their own name, or that name and a number.
-void MakeNamesDistinct(Columns& columns, const TableInfo& stored,
-                       std::map<std::string, std::string>& renamed) {
+void MakeNamesDistinct(Columns& columns, const TableInfo& stored, TableEntry& entry) {
+  std::map<std::string, std::string>& renamed = entry.renamed;
+  const auto is_users = [&](const StoredColumn& column) {
+    return column.generated || (entry.origin == Origin::kTarget && !entry.written.empty() &&
+                                !entry.written.contains(singer::Lower(column.name)));
+  };
   const auto identity = [](const Column& column) {
     return column.members.empty() ? column.field->name
                                   : fmt::format("{}.{}", column.name, column.field->name);
@@ -69,7 +73,7 @@ void MakeNamesDistinct(Columns& columns, const TableInfo& stored,
     const StoredColumn* const same = stored.Find(column.name);
     if (const auto earlier = renamed.find(identity(column)); earlier != renamed.end()) {
       column.name = earlier->second;
-    } else if (same == nullptr || same->name != column.name || same->generated ||
+    } else if (same == nullptr || same->name != column.name || is_users(*same) ||
                !taken.insert(singer::Lower(column.name)).second) {
       unnamed.push_back(&column);
     }
@@ -81,7 +85,7 @@ void MakeNamesDistinct(Columns& columns, const TableInfo& stored,
     const bool hides_rowid =
         (folded == "rowid" || folded == "oid" || folded == "_rowid_") &&
         taken.count("rowid") + taken.count("oid") + taken.count("_rowid_") == 2;
-    if (hides_rowid || (same != nullptr && same->generated) || !taken.insert(folded).second) {
+    if (hides_rowid || (same != nullptr && is_users(*same)) || !taken.insert(folded).second) {
       colliding.push_back(column);
     }
   }
@@ -130,7 +134,7 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   layout.table = entry.name;
   layout.width = kFirstFieldCell + schema.fields.size();
   AddFields(schema, chosen, entry.origin, layout);
-  MakeNamesDistinct(layout.columns, stored, entry.renamed);
+  MakeNamesDistinct(layout.columns, stored, entry);
 
   for (const Column& column : layout.columns) {
     if (!column.field->declared && column.role == Role::kData) entry.undeclared.insert(column.name);
@@ -153,6 +157,7 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   if (layout.columns.empty()) add({"_singer_placeholder"});
 
   for (Column& column : layout.columns) {
+    entry.written.insert(singer::Lower(column.name));
     if (const StoredColumn* same = stored.Find(column.name))
       column.affinity = AffinityOf(same->type);
   }

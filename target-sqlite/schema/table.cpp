@@ -93,6 +93,7 @@ bool Table::MakeRoomFor(Rows rows) {
 
 void Table::AddMark() {
   AddColumn(db_, entry_.name, layout_.columns.emplace_back(PlanMark(*schema_)));
+  entry_.written.insert(layout_.columns.back().name);
 }
 
 void Table::SaveEntry() {
@@ -118,6 +119,7 @@ std::optional<std::vector<ForeignKey>> Table::WantedForeignKeys() {
 void Table::Adopt(const TableInfo& stored) {
   layout_.rowid = stored.RowidName();
   layout_.key_is_rowid = stored.KeyIsRowid();
+  layout_.is_ours = entry_.origin == Origin::kTarget;
   layout_.has_triggers = directory_.HasTriggers(entry_.name);
   for (Column& column : layout_.columns)
     column.affinity = AffinityOf(stored.Find(column.name)->type);

@@ -66,6 +66,14 @@ TEST_F(TargetChanges, ARebuildKeepsWhatTheUserAdded) {
   EXPECT_EQ(Query("SELECT name FROM pragma_index_list('t')"), "mine");
 }
 
+TEST_F(TargetChanges, ANewFieldLeavesTheUsersColumnOfThatNameAlone) {
+  Load(Schema("t", kIdAndV) + Rows({1}));
+  Execute("ALTER TABLE t ADD Note; UPDATE t SET note = 'mine'");
+  Load(Schema("t", "id:integer note:string") + Record("t", "'id':1,'note':'old'"));
+  Load(Schema("t", kIdAndV + " note:string") + Record("t", "'id':1,'v':'back','note':'new'"));
+  EXPECT_EQ(Query("SELECT v, note, note_2 FROM t"), "back|mine|new");
+}
+
 TEST_F(TargetChanges, ANewTypeAltersNoStoredValue) {
   Load(Schema("t", "id:integer a:string b:number c:integer") +
        Record("t", "'id':1,'a':'007','b':0.30000000000000004,'c':9007199254740993") +
