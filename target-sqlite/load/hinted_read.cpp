@@ -87,6 +87,7 @@ std::string MayBeSentAgain(const StreamSchema& schema, const Layout& layout) {
 HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
     : destination_(destination), hints_(*schema->hints), load_(StartLoad(destination, schema)) {
   load_.table().entry().source = hints_.source;
+
   const bool prunes = Prunes(hints_, load_.settings());
   if (load_.layout().key.empty() && load_.settings().load_method != LoadMethod::kAppendOnly &&
       hints_.covers != Coverage::kUnknown) {
@@ -99,6 +100,16 @@ HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
 void HintedRead::Write(const RowBlock& block) {
   load_.Prepare(block);
   load_.Write(block.rows());
+  if (indexes_ != Indexes::kDropped &&
+      RebuildingIsCheaper(destination_.db(), load_.layout().table, load_.counts().updated)) {
+    SetIndexes({});
+    indexes_ = Indexes::kDropped;
+  }
+}
+
+void HintedRead::Pause() {
+  if (indexes_ == Indexes::kDropped) BuildIndexes();
+  load_.Record("partial");
 }
 
 void HintedRead::AddKeys(const KeyPart& part) {
@@ -109,6 +120,7 @@ void HintedRead::AddKeys(const KeyPart& part) {
 }
 
 void HintedRead::Report(const ReadReport& report) {
+  if (indexes_ == Indexes::kDropped) BuildIndexes();
   const bool done = report.outcome == Outcome::kDone;
   const std::string& table = load_.layout().table;
   Progress progress = destination_.checkpoints().Of(hints_.id, table);
@@ -136,7 +148,8 @@ void HintedRead::Report(const ReadReport& report) {
   load_.Record(lacking_ > 0 ? "incomplete" : done ? "done" : "partial", report.key);
   // A read of the binlog is current at each checkpoint, though it may never be done.
   if (done || (report.checkpoint && !report.load && hints_.tombstones)) {
-    Polish();
+    if (indexes_ != Indexes::kBuilt) BuildIndexes();
+    load_.RefreshStatistics();
     MarkSynced(destination_.db(), table, report.checkpoint ? report.key : std::nullopt);
   }
 }
@@ -150,13 +163,16 @@ void HintedRead::ApplyKeyList(Progress& progress) {
 }
 
 // Indexes come last: sorting once is far cheaper than keeping them through a first load.
-void HintedRead::Polish() {
-  if (!std::exchange(indexed_, true) && load_.table().entry().origin != Origin::kUser &&
-      SyncIndexes(destination_.db(), load_.layout(),
-                  load_.settings().indexes ? hints_.indexes : std::vector<IndexHint>())) {
+void HintedRead::BuildIndexes() {
+  SetIndexes(load_.settings().indexes ? hints_.indexes : std::vector<IndexHint>());
+  indexes_ = Indexes::kBuilt;
+}
+
+void HintedRead::SetIndexes(const std::vector<IndexHint>& wanted) {
+  if (load_.table().entry().origin != Origin::kUser &&
+      SyncIndexes(destination_.db(), load_.layout(), wanted)) {
     destination_.AnalyzeLater(load_.layout().table);
   }
-  load_.RefreshStatistics();
 }
 
 }  // namespace target

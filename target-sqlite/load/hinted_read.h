@@ -15,6 +15,9 @@ class HintedRead {
   void Write(const RowBlock& block);
   void AddKeys(const KeyPart& part);
 
+  // Call in place of Report before the rows so far may be committed.
+  void Pause();
+
   // REQUIRES: the outcome is partial or done.
   void Report(const ReadReport& report);
 
@@ -25,8 +28,12 @@ class HintedRead {
   [[nodiscard]] std::int64_t lacking() const { return lacking_; }
 
  private:
+  // The copied ones. They are never committed as kDropped.
+  enum class Indexes { kAsFound, kDropped, kBuilt };
+
   void ApplyKeyList(Progress& progress);
-  void Polish();
+  void BuildIndexes();
+  void SetIndexes(const std::vector<IndexHint>& wanted);
 
   Destination& destination_;
   const ReadHints hints_;
@@ -35,7 +42,7 @@ class HintedRead {
   std::int64_t lacking_ = 0;
   bool got_keys_ = false;
   bool sets_aside_ = false;
-  bool indexed_ = false;
+  Indexes indexes_ = Indexes::kAsFound;
 };
 
 }  // namespace target

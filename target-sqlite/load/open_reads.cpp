@@ -30,7 +30,7 @@ void OpenReads::Apply(const SchemaPointer& schema) {
   if (schema->hints && refusals_.Has(schema->hints->id)) return;
   if (hinted_.contains(stream)) {
     Begin();
-    hinted_.at(stream).load().Record("partial");
+    hinted_.at(stream).Pause();
     Close(stream);
   }
   if (schema->hints) {
@@ -108,7 +108,7 @@ void OpenReads::Apply(const State& state) {
   }
   for (const std::string& stream : std::exchange(touched_, {})) {
     if (plain_.contains(stream)) plain_.at(stream).OnState();
-    if (hinted_.contains(stream)) hinted_.at(stream).load().Record("partial");
+    if (hinted_.contains(stream)) hinted_.at(stream).Pause();
   }
   wrote_since_mark_.clear();
   wrote_before_mark_.clear();

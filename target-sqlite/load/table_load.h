@@ -46,6 +46,8 @@ class TableLoad {
   // Asks for new statistics if the table has none, or has changed much.
   void RefreshStatistics();
 
+  // Since the last Record.
+  [[nodiscard]] const Counts& counts() const { return counts_; }
   [[nodiscard]] Table& table() { return table_; }
   [[nodiscard]] const Layout& layout() const { return table_.layout(); }
   [[nodiscard]] const StreamSettings& settings() const { return settings_; }

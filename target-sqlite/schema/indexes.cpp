@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::int64_t kFewRows = 100;
 constexpr std::int64_t kStaleAtOneIn = 4;
+// Moving a row's entry in an index costs about as much as sorting a dozen into a new one.
+constexpr std::int64_t kRebuildAtOneIn = 12;
+constexpr std::int64_t kFewestWorthRebuilding = 10'000;
 // Each ANALYZE reloads the statistics of every table, so many tables share one.
 constexpr std::size_t kMostAnalyzedSingly = 20;
 
@@ -29,6 +32,12 @@ IndexColumns CopiedIndexes(Database& db, const std::string& table) {
     }
   }
   return indexes;
+}
+
+std::optional<std::int64_t> EstimatedRows(Database& db, const std::string& table) {
+  if (!db.HasTable("sqlite_stat1")) return std::nullopt;
+  return db.Cached("SELECT max(CAST(stat AS INTEGER)) FROM sqlite_stat1 WHERE tbl = ?")
+      .Integer({table});
 }
 
 // An index is cut at the first column that was not selected.
@@ -70,11 +79,13 @@ bool SyncIndexes(Database& db, const Layout& layout, const std::vector<IndexHint
 }
 
 bool StatisticsAreStale(Database& db, const std::string& table, std::int64_t rows_changed) {
-  if (rows_changed < kFewRows) return false;
-  if (!db.HasTable("sqlite_stat1")) return true;
-  const auto rows = db.Cached("SELECT max(CAST(stat AS INTEGER)) FROM sqlite_stat1 WHERE tbl = ?")
-                        .Integer({table});
-  return rows_changed * kStaleAtOneIn >= rows.value_or(0);
+  return rows_changed >= kFewRows &&
+         rows_changed * kStaleAtOneIn >= EstimatedRows(db, table).value_or(0);
+}
+
+bool RebuildingIsCheaper(Database& db, const std::string& table, std::int64_t rows_updated) {
+  return rows_updated >= kFewestWorthRebuilding &&
+         rows_updated * kRebuildAtOneIn >= EstimatedRows(db, table).value_or(INT64_MAX);
 }
 
 void Analyze(Database& db, const std::set<std::string>& tables) {

@@ -17,6 +17,10 @@ bool SyncIndexes(Database& db, const Layout& layout, const std::vector<IndexHint
 [[nodiscard]] bool StatisticsAreStale(Database& db, const std::string& table,
                                       std::int64_t rows_changed);
 
+// Whether a read has updated so many rows that it had better go on without the copied indexes.
+[[nodiscard]] bool RebuildingIsCheaper(Database& db, const std::string& table,
+                                       std::int64_t rows_updated);
+
 void Analyze(Database& db, const std::set<std::string>& tables);
 
 }  // namespace target
