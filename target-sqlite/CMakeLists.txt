@@ -1,6 +1,3 @@
-# Debian's shared SQLite calls its own functions through the dynamic linker's table, which slows
-# every row. Set SQLite3_LIBRARY to link another.
-find_library(SQLite3_LIBRARY NAMES libsqlite3.a sqlite3)
 find_package(SQLiteCpp REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
