@@ -21,10 +21,14 @@ constexpr std::string_view kSettingsSchema =
 #include "schemas/tap-config.inc"
     ;
 
+Stay StayOf(const Arguments& arguments) {
+  return arguments.Has("follow") ? Stay::kUntilStopped : Stay::kUntilCurrent;
+}
+
 Request ReadRequest(const Arguments& arguments, singer::Json settings) {
   Request request{std::move(settings), {}, std::nullopt};
-  if (arguments.Has("follow")) {
-    request.stay = Stay::kUntilStopped;
+  request.stay = StayOf(arguments);
+  if (request.stay == Stay::kUntilStopped) {
     request.settings.emplace("replication_method", "LOG_BASED");
   }
   request.endpoint = ResolveEndpoint(request.settings);
@@ -66,7 +70,8 @@ void Sync(const Arguments& arguments) {
     output.Continue(state);
     singer::Json settings = arguments.Settings();
     output.Open(settings["hints"] == true ? Hints::kOn : Hints::kOff,
-                settings["snapshot"] == "run" ? Commits::kTogether : Commits::kAsTablesEnd);
+                settings["snapshot"] == "run" ? Commits::kTogether : Commits::kAsTablesEnd,
+                StayOf(arguments));
     Request request = ReadRequest(arguments, std::move(settings));
     request.synced = SyncedStreams(state);
     SyncTables(request, arguments.Has("full-refresh") ? Refresh::kFull : Refresh::kChanges, output);

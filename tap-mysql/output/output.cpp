@@ -49,10 +49,10 @@ void Output::Continue(const Json& state) {
   }
 }
 
-void Output::Open(Hints hints, Commits commits) {
+void Output::Open(Hints hints, Commits commits, Stay stay) {
   hints_ = hints;
   singer::EnlargePipe(STDOUT_FILENO);
-  if (hints_ == Hints::kOn) Print("open", nullptr);
+  if (hints_ == Hints::kOn) Print("open", nullptr, stay == Stay::kUntilStopped ? "follows" : "");
   holding_ = commits == Commits::kTogether;
 }
 
@@ -106,9 +106,7 @@ void Output::PrintStateIfReportsWait() {
 }
 
 void Output::PrintRollback() {
-  rolling_back_ = true;
-  PrintState();
-  rolling_back_ = false;
+  if (!holding_) Print("open", nullptr, "rollback");
 }
 
 void Output::StartOver() {
@@ -128,7 +126,7 @@ void Output::PrintStateIfDue() {
   }
 }
 
-void Output::Print(std::string_view run, const singer::Error* failure) {
+void Output::Print(std::string_view run, const singer::Error* failure, std::string_view flag) {
   std::string line =
       fmt::format(R"({{"type":"STATE","value":{{"currently_syncing":{},"bookmarks":{{)",
                   StringOrNull(syncing_));
@@ -148,7 +146,8 @@ void Output::Print(std::string_view run, const singer::Error* failure) {
         R"(,"x-sync":{{"version":{},"run":"{}","hold":{},"error":{},"retry":{},"reads":[{}]{}}})",
         kStateVersion, run, holding_, StringOrNull(failure == nullptr ? "" : failure->what()),
         failure != nullptr && failure->code() == singer::ExitCode::kRetry,
-        holding_ ? "" : singer::Join(reports_, ","), rolling_back_ ? R"(,"rollback":true)" : "");
+        holding_ ? "" : singer::Join(reports_, ","),
+        flag.empty() ? "" : fmt::format(R"(,"{}":true)", flag));
   }
   line += '}';
   if (!keys_.empty()) line.append(R"(,"x-sync":{"keys":[)").append(keys_).append("]}");

@@ -9,6 +9,7 @@
 
 #include "common/errors.h"
 #include "common/json_fwd.h"
+#include "tap-mysql/catalog/selection.h"
 #include "tap-mysql/encode/schema_message.h"
 
 namespace tap {
@@ -37,7 +38,7 @@ class Output {
   void Continue(const singer::Json& state);
 
   // Prints the first STATE. REQUIRES: only Continue and Close come before it.
-  void Open(Hints hints, Commits commits);
+  void Open(Hints hints, Commits commits, Stay stay);
 
   // Prints the last STATE. With kTogether, a failure keeps the bookmarks that were given.
   void Close(const singer::Error* failure);
@@ -72,11 +73,12 @@ class Output {
   void PrintStateIfDue();
 
  private:
-  void Print(std::string_view run, const singer::Error* failure);
+  // `flag` names a further hint that is true.
+  void Print(std::string_view run, const singer::Error* failure, std::string_view flag = {});
 
   Hints hints_ = Hints::kOn;
   bool holding_ = false;
-  bool rolling_back_ = false;
+
   std::mutex turn_;
 
   std::string other_members_;

@@ -65,6 +65,7 @@ enum class RunStatus { kOpen, kComplete, kFailed };
 
 struct RunHints {
   RunStatus run = RunStatus::kOpen;
+  bool follows = false;
   bool hold = false;
   bool rollback = false;
   bool retry = false;

@@ -37,6 +37,7 @@ RunHints ParseRunHints(const singer::Json& given) {
   RunHints hints;
   if (singer::Member(given, "run") == "complete") hints.run = RunStatus::kComplete;
   if (singer::Member(given, "run") == "failed") hints.run = RunStatus::kFailed;
+  hints.follows = singer::Member(given, "follows") == true;
   hints.hold = singer::Member(given, "hold") == true;
   hints.rollback = singer::Member(given, "rollback") == true;
   hints.retry = singer::Member(given, "retry") == true;

@@ -1,15 +1,13 @@
 #include "target-sqlite/load/destination.h"
 
-#include "common/log.h"
-#include "common/signals.h"
 #include "target-sqlite/ledger/ledger.h"
 #include "target-sqlite/schema/indexes.h"
 
 namespace target {
 namespace {
 
-constexpr auto kWaitForReaders = std::chrono::seconds(2);
-
+// Against 4 KiB, these pages make a first load 6% and a bulk update 20% faster, and an update of
+// scattered rows 25% slower.
 constexpr const char* kWriterPragmas = R"(
 PRAGMA page_size = 16384;
 PRAGMA synchronous = FULL;
@@ -29,28 +27,16 @@ Destination::Destination(const Settings& settings)
       patience_(settings.busy_timeout),
       locks_(settings.database, settings.state_id),
       db_(settings.database, Access::kWrite, settings.busy_timeout),
+      journal_(db_, locks_, settings.database),
       directory_(db_, settings),
       checkpoints_(db_, settings.state_id),
       history_(db_, settings.state_id, settings.started) {
   db_.Execute(kWriterPragmas);
 }
 
-// SQLite does not wait for the lock that a change of journal needs.
-void Destination::UseWriteAheadLog() {
-  const singer::Time deadline = singer::Now() + patience_;
-  while (true) {
-    try {
-      return db_.Execute("PRAGMA journal_mode = WAL");
-    } catch (const StorageError& error) {
-      if (error.code() != singer::ExitCode::kRetry || singer::Now() >= deadline) throw;
-      singer::Sleep(kLockRetryInterval);
-    }
-  }
-}
-
 ForeignChange Destination::Begin() {
   if (db_.InTransaction()) return ForeignChange::kNone;
-  if (!data_version_) UseWriteAheadLog();
+  SettleJournal();
   locks_.InTurn(patience_, [this] { db_.Cached("BEGIN IMMEDIATE").Run(); });
   db_.Cached("SELECT 1 FROM sqlite_master LIMIT 1").Run();  // Notices others' new tables.
   if (!HasLedger(db_)) CreateLedger(db_);
@@ -100,17 +86,8 @@ void Destination::StopWaiting() {
   db_.set_busy_timeout(patience_);
 }
 
-void Destination::Consolidate() {
-  db_.set_busy_timeout(kWaitForReaders);
-  // FULL waits for other writers too, so it is only for what PASSIVE has left.
-  for (const char* mode : {"PASSIVE", "FULL"}) {
-    Cursor result = db_.Prepare(fmt::format("PRAGMA wal_checkpoint({})", mode)).Query();
-    if (result.Next() && result.Integer(1) >= 0 && result.Integer(1) == result.Integer(2)) return;
-  }
-  singer::LogWarning(
-      "Another program is using {0}, so the newest rows are still in {0}-wal. Do not copy the one "
-      "file without the other.",
-      settings_.database);
+void Destination::SettleJournal() {
+  if (!db_.InTransaction()) journal_.Settle(patience_);
 }
 
 void Destination::ForgetMarks() {

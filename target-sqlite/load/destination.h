@@ -8,7 +8,7 @@
 #include "target-sqlite/ledger/history.h"
 #include "target-sqlite/schema/directory.h"
 #include "target-sqlite/settings.h"
-#include "target-sqlite/sqlite/file_locks.h"
+#include "target-sqlite/sqlite/journal.h"
 
 namespace target {
 
@@ -36,8 +36,8 @@ class Destination {
   // From now on a locked file fails at once.
   void StopWaiting();
 
-  // Moves what was committed from the write-ahead log into the file itself.
-  void Consolidate();
+  // Lets others into a private file, if they want it and no transaction is open.
+  void SettleJournal();
 
   // The table's statistics are gathered before the next commit.
   void AnalyzeLater(const std::string& table) { to_analyze_.insert(table); }
@@ -47,18 +47,19 @@ class Destination {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] Database& db() { return db_; }
+  [[nodiscard]] Journal& journal() { return journal_; }
   [[nodiscard]] TableDirectory& directory() { return directory_; }
   [[nodiscard]] Checkpoints& checkpoints() { return checkpoints_; }
   [[nodiscard]] History& history() { return history_; }
 
  private:
-  void UseWriteAheadLog();
   void ForgetMarks();
 
   const Settings& settings_;
   singer::Duration patience_;
   FileLocks locks_;
   Database db_;
+  Journal journal_;
   TableDirectory directory_;
   Checkpoints checkpoints_;
   History history_;

@@ -1,5 +1,7 @@
 #include "target-sqlite/load/load.h"
 
+#include <algorithm>
+
 #include "common/signals.h"
 #include "target-sqlite/load/session.h"
 
@@ -20,6 +22,10 @@ class Pacer {
   void Take(Message message) {
     const State* const state = std::get_if<State>(&message.content);
     const bool covers = state != nullptr && !(state->hints && state->hints->hold);
+    if (covers)
+      loading_ = state->hints &&
+                 std::ranges::any_of(state->hints->reads,
+                                     [](const ReadReport& read) { return read.load.has_value(); });
     if (!due_) due_ = Clock::now() + kCommitInterval;
     held_weight_ += message.weight;
     held_.push_back(std::move(message));
@@ -27,7 +33,13 @@ class Pacer {
   }
 
   void CommitIfDue() {
-    if (!session_.CanCommit() || (Clock::now() < due_ && held_weight_ < kMaxHeldWeight)) return;
+    if (!session_.CanCommit()) return;
+    if (Clock::now() < due_) {
+      if (held_weight_ < kMaxHeldWeight) return;
+      // The rows of a load are pouring in, so its next STATE is not far behind.
+      if (loading_ && committed_) return Release();
+    }
+    committed_ = true;
     session_.Commit();
     due_ = held_.empty() ? std::nullopt : std::optional(Clock::now() + kCommitInterval);
     Release();
@@ -47,6 +59,8 @@ class Pacer {
   std::vector<Message> held_;
   std::size_t held_weight_ = 0;
   std::optional<Clock::time_point> due_;
+  bool loading_ = false;  // The last STATE lies inside a load of a whole table.
+  bool committed_ = false;
 };
 
 void ApplyAll(Input& input, Session& session) {
@@ -66,6 +80,7 @@ void ApplyAll(Input& input, Session& session) {
     }
     if (message) pacer.Take(std::move(*message));
     pacer.CommitIfDue();
+    if (!message) session.Idle();
   }
 }
 

@@ -37,7 +37,10 @@ void Session::Apply(const Message& message) {
     return;
   }
   if (!destination_ && tap_.failure()) return;
-  Open();
+  if (!destination_) {
+    Open();
+    if (tap_.will_end()) destination_->journal().KeepPrivate();
+  }
   applied_since_state_ = true;
   std::visit(
       [this]<typename Content>(const Content& content) {
@@ -45,6 +48,12 @@ void Session::Apply(const Message& message) {
         if constexpr (std::is_same_v<Content, State>) ApplyState(content);
       },
       message.content);
+  if (std::holds_alternative<RowBlock>(message.content))
+    destination_->journal().WriteAhead(message.weight);
+}
+
+void Session::Idle() {
+  if (destination_) destination_->SettleJournal();
 }
 
 void Session::ApplyState(const State& state) {
@@ -82,7 +91,7 @@ void Session::Finish() {
       failure ? std::optional<std::string>(failure->what()) : std::nullopt);
   Commit();
   closed_ = true;
-  destination_->Consolidate();
+  destination_->journal().Consolidate();
   destination_->history().LogSummary();
   if (failure) throw singer::Error(*failure);
 }
@@ -97,14 +106,13 @@ void Session::Abandon(const std::string& reason) noexcept {
     destination_->Begin();
     destination_->history().Close("failed", reason);
     Commit();
-    destination_->Consolidate();
+    destination_->journal().Consolidate();
   } catch (const std::exception&) {
     return;  // The first failure is the one to report.
   }
 }
 
 void Session::Open() {
-  if (destination_) return;
   destination_.emplace(settings_);
   reads_.emplace(*destination_, refusals_);
 }

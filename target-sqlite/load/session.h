@@ -24,6 +24,9 @@ class Session {
   // Publishes the state once it is durable. REQUIRES: CanCommit().
   void Commit();
 
+  // Call while no message comes.
+  void Idle();
+
   // The input has ended. Throws Error if the run is a failure all the same.
   void Finish();
 

@@ -11,6 +11,7 @@ bool TapRun::Observe(const Message& message) {
   } else if (const auto* state = std::get_if<State>(&message.content); state && state->hints) {
     const RunHints& hints = *state->hints;
     const bool first = !open_ && hints.run != RunStatus::kComplete && hints.reads.empty();
+    if (first) will_end_ = !hints.follows;
     open_ = hints.run == RunStatus::kOpen || hints.hold;
     if (hints.run == RunStatus::kFailed) {
       failure_.emplace("The tap failed" + (hints.error.empty() ? "." : ": " + hints.error),

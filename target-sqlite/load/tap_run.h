@@ -16,6 +16,8 @@ class TapRun {
 
   [[nodiscard]] bool silent() const { return silent_; }
   [[nodiscard]] bool open() const { return open_; }
+  // Whether the tap has said that it stops once the copy is current.
+  [[nodiscard]] bool will_end() const { return will_end_; }
 
   // Set if the tap has said that it failed.
   [[nodiscard]] const std::optional<singer::Error>& failure() const { return failure_; }
@@ -26,6 +28,7 @@ class TapRun {
  private:
   bool silent_ = true;
   bool open_ = false;
+  bool will_end_ = false;
   std::optional<singer::Error> failure_;
 };
 

@@ -165,6 +165,18 @@ bool Database::HasTable(const std::string& name) const {
 
 bool Database::InTransaction() const { return sqlite3_get_autocommit(handle()) == 0; }
 
+std::size_t Database::FlushCache() {
+  int pages = 0;
+  int unused = 0;
+  sqlite3_db_status(handle(), SQLITE_DBSTATUS_CACHE_WRITE, &pages, &unused, /*reset=*/1);
+  if (const int code = sqlite3_db_cacheflush(handle()); code != SQLITE_OK) {
+    ThrowSqlite(code, sqlite3_errstr(code), sqlite3_db_filename(handle(), "main"));
+  }
+
+  sqlite3_db_status(handle(), SQLITE_DBSTATUS_CACHE_WRITE, &pages, &unused, /*reset=*/1);
+  return static_cast<std::size_t>(pages * Cached("PRAGMA page_size").Integer().value());
+}
+
 sqlite3* Database::handle() const { return db_->getHandle(); }
 
 int Database::WaitWhileBusy(void* self, int attempts) {

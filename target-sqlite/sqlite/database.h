@@ -116,6 +116,9 @@ class Database {
   [[nodiscard]] bool HasTable(const std::string& name) const;
   [[nodiscard]] bool InTransaction() const;
 
+  // Writes the transaction's changed pages ahead of its commit, and returns how many bytes.
+  std::size_t FlushCache();
+
   void set_busy_timeout(singer::Duration timeout) { busy_timeout_ = timeout; }
   [[nodiscard]] RowFeed& feed() { return *feed_; }
   [[nodiscard]] sqlite3* handle() const;

@@ -23,7 +23,9 @@ std::int64_t ByteOf(const std::string& state_id) {
 }  // namespace
 
 FileLocks::FileLocks(const std::string& path, const std::string& state_id)
-    : path_(path), file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644)) {
+    : path_(path),
+      created_(access(path.c_str(), F_OK) != 0),
+      file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644)) {
   if (file_.get() < 0) {
     throw StorageError(
         fmt::format("Cannot open {}: {}. Check the setting database.", path, std::strerror(errno)));
@@ -44,6 +46,13 @@ void FileLocks::InTurn(singer::Duration timeout, const std::function<void()>& be
   }
   begin();  // If it throws, the run ends and the lock goes with it.
   [[maybe_unused]] const bool released = SetLock(kTurnByte, F_UNLCK);
+}
+
+bool FileLocks::AnotherRunIsOpen() const {
+  struct flock lock = {};
+  lock.l_type = F_WRLCK;
+  lock.l_start = kTurnByte;
+  return fcntl(file_.get(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
 }
 
 bool FileLocks::SetLock(std::int64_t byte, short type) const {

@@ -21,10 +21,16 @@ class FileLocks {
   // begins again at once keep all others waiting.
   void InTurn(singer::Duration timeout, const std::function<void()>& begin);
 
+  // Whether there was no file before.
+  [[nodiscard]] bool created() const { return created_; }
+  [[nodiscard]] bool AnotherRunIsOpen() const;
+  [[nodiscard]] int descriptor() const { return file_.get(); }
+
  private:
   [[nodiscard]] bool SetLock(std::int64_t byte, short type) const;
 
   std::string path_;
+  bool created_;
   Descriptor file_;
 };
 

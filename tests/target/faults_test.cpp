@@ -1,5 +1,4 @@
 #include <csignal>
-#include <numeric>
 #include <random>
 
 #include "tests/target/fixture.h"
@@ -9,18 +8,6 @@ namespace {
 
 using TargetFaults = TargetTest;
 using TargetMemory = TargetTest;
-
-const Launch kLive = {.input = std::nullopt};
-
-std::vector<int> Range(int first, int count) {
-  std::vector<int> ids(count);
-  std::iota(ids.begin(), ids.end(), first);
-  return ids;
-}
-
-bool Prints(const Process& process, const std::string& text) {
-  return Eventually([&] { return process.Out().find(text) != std::string::npos; });
-}
 
 TEST_F(TargetFaults, AfterAKillTheFileHoldsExactlyWhatItsStateCovers) {
   std::mt19937 random(7);

@@ -1,6 +1,7 @@
 #include "tests/target/fixture.h"
 
 #include <algorithm>
+#include <numeric>
 #include <sstream>
 
 namespace singer::test {
@@ -80,6 +81,16 @@ std::string Rows(const std::vector<int>& ids, const std::string& v) {
   std::string lines;
   for (const int id : ids) lines += Record("t", "'id':" + std::to_string(id) + ",'v':'" + v + "'");
   return lines;
+}
+
+std::vector<int> Range(int first, int count) {
+  std::vector<int> ids(count);
+  std::iota(ids.begin(), ids.end(), first);
+  return ids;
+}
+
+bool Prints(const Process& process, const std::string& text) {
+  return Eventually([&] { return process.Out().find(text) != std::string::npos; });
 }
 
 void TargetTest::Configure(const std::string& members) {

@@ -40,6 +40,12 @@ using ::testing::Not;
 // Records of `t` with the fields id and v.
 [[nodiscard]] std::string Rows(const std::vector<int>& ids, const std::string& v = "a");
 
+[[nodiscard]] std::vector<int> Range(int first, int count);
+
+// Whether the process comes to print the text.
+[[nodiscard]] bool Prints(const Process& process, const std::string& text);
+
+inline const Launch kLive = {.input = std::nullopt};
 inline const std::string kIdAndV = "id:integer v:string";
 inline const std::string kWholeTable = "'covers':'all','prune':true";
 

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "target-sqlite/sqlite/database.h"
+#include "target-sqlite/sqlite/file_locks.h"
+
+namespace target {
+
+// How a run's pages reach the file. As a rule they go through the write-ahead log, which lets
+// readers in and writes each page twice. A file that the run has created can be kept private
+// instead: locked, and with a rollback journal, which new pages do not enter. Commits are as
+// durable either way.
+class Journal {
+ public:
+  // The arguments must outlive it.
+  Journal(Database& db, const FileLocks& locks, std::string path)
+      : db_(db), locks_(locks), path_(std::move(path)) {}
+
+  // Has no effect unless this run created the file. REQUIRES: no transaction has begun yet.
+  void KeepPrivate();
+
+  // Turns the write-ahead log on, unless the file is private and no program has opened it.
+  // REQUIRES: no transaction is open.
+  void Settle(singer::Duration patience);
+
+  // Call after writing about so many bytes. Starts a private file's pages on their way to the disk,
+  // so that the commit has little to wait for.
+  void WriteAhead(std::size_t bytes);
+
+  // Ends privacy, and moves what was committed from the write-ahead log into the file itself.
+  void Consolidate();
+
+ private:
+  [[nodiscard]] bool HasVisitor() const;
+  void UseWriteAheadLog(singer::Duration patience);
+
+  Database& db_;
+  const FileLocks& locks_;
+  std::string path_;
+  std::optional<Descriptor> openings_;  // Set while private. Readable once the file is opened.
+
+  bool logging_ = false;
+  std::size_t unflushed_ = 0;
+  std::size_t flush_at_ = 2 << 20;
+};
+
+}  // namespace target
