@@ -69,6 +69,17 @@ def test_a_retry_brings_a_row_that_was_back_dated_during_the_backfill(source, jo
     source.assert_copied("events", "events")
 
 
+def test_the_jobs_keep_the_workers_settings_for_a_table(source, jobs, monkeypatch):
+    monkeypatch.setenv("TAP_MYSQL_TABLES", json.dumps({"events": {"columns": ["!note"]}}))
+    (events,) = (table for table in jobs.plan(rows_per_range=800) if table["ranges"])
+    for key_range in events["ranges"]:
+        jobs.backfill(key_range)
+    jobs.sync(events)
+    with closing(sqlite3.connect("warehouse.db")) as copy:
+        columns = copy.execute("SELECT name FROM pragma_table_info('events')").fetchall()
+    assert columns == [("id",), ("updated_at",)]
+
+
 def attempts(home):
     """Of the last run: the task, outcome and number of each try."""
     with closing(sqlite3.connect(home / "airflow.db")) as database:
