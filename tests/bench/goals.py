@@ -11,6 +11,7 @@ from workloads import (
     DETECTING,
     FIRST_LOAD,
     FOREIGN,
+    FOUR_WORKERS,
     KEYED,
     ONE_WORKER,
     OURS,
@@ -72,7 +73,7 @@ def _peak(program: str) -> Figure:
 
 def _each_table(outcomes: Outcomes) -> float:
     outcome = outcomes["tables-unchanged"]
-    return outcome.wall(KEYED.label) / outcome.size
+    return outcome.wall(US.label) / outcome.size
 
 
 def _foreign_byte_rate(outcomes: Outcomes) -> float:
@@ -91,12 +92,16 @@ GOALS = [
     Goal("The same against the Python pair", _ratio("orders", PYTHON), times, ("at least", 100)),
     Goal("The same against the Python tap with no target", _ratio("orders", PYTHON_TAP), times),
     Goal(
-        "Nothing changed, one table, no delete detection",
+        "Nothing changed: one small table", _wall("table-unchanged", US), seconds, ("at most", 0.02)
+    ),
+    Goal("The same, each of many small tables", _each_table, seconds, ("at most", 0.001)),
+    Goal("The same, `orders`", _wall("unchanged", US), seconds, ("at most", 0.02)),
+    Goal(
+        "The same, `orders` with no delete detection",
         _wall("unchanged", KEYED),
         seconds,
         ("at most", 0.02),
     ),
-    Goal("The same for each of many small tables", _each_table, seconds, ("at most", 0.001)),
     Goal(
         "Delete detection: time against a first load, integer keys",
         _ratio("checks-orders", DETECTING, FIRST_LOAD),
@@ -142,6 +147,11 @@ GOALS = [
     Goal(
         "Distant small tables: speed against `workers` 1",
         _ratio("distant-tables", ONE_WORKER),
+        times,
+    ),
+    Goal(
+        "Distant `orders` at 25 MB/s a connection: speed with `workers` 4",
+        _ratio("distant-narrow", US, FOUR_WORKERS),
         times,
     ),
     Goal("Ten times the rows: time, `orders`", _ratio("large-orders", US, SMALLER), times),

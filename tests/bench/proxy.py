@@ -1,22 +1,36 @@
 """A proxy on loopback that makes a server seem distant."""
 
+import math
 import queue
 import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 ROUND_TRIP = 0.020
 CHUNK_BYTES = 256 * 1024
 
 
-def _forward(source: socket.socket, sink: socket.socket) -> None:
+@dataclass(frozen=True)
+class Link:
+    """As in TCP, a connection carries at most `window` bytes in one round trip."""
+
+    window: float = math.inf
+
+
+def _forward(source: socket.socket, sink: socket.socket, link: Link) -> None:
     in_flight: queue.Queue[tuple[float, bytes]] = queue.Queue()
     threading.Thread(target=_deliver, args=(in_flight, sink), daemon=True).start()
+    free_at = 0.0
     with suppress(OSError):
         while chunk := source.recv(CHUNK_BYTES):
-            in_flight.put((time.monotonic() + ROUND_TRIP / 2, chunk))
+            now = time.monotonic()
+            in_flight.put((now + ROUND_TRIP / 2, chunk))
+            free_at = max(free_at, now - ROUND_TRIP) + ROUND_TRIP * len(chunk) / link.window
+            if free_at > now:
+                time.sleep(free_at - now)
     in_flight.put((0, b""))
 
 
@@ -28,20 +42,20 @@ def _deliver(in_flight: queue.Queue[tuple[float, bytes]], sink: socket.socket) -
         sink.shutdown(socket.SHUT_WR)
 
 
-def _serve(listener: socket.socket, port: int) -> None:
+def _serve(listener: socket.socket, port: int, link: Link) -> None:
     with suppress(OSError):
         while True:
             client = listener.accept()[0]
             server = socket.create_connection(("127.0.0.1", port))
             for source, sink in ((client, server), (server, client)):
                 sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                threading.Thread(target=_forward, args=(source, sink), daemon=True).start()
+                threading.Thread(target=_forward, args=(source, sink, link), daemon=True).start()
 
 
 @contextmanager
-def distant(port: int) -> Iterator[int]:
-    """Gives the port that leads to `port`. It adds delay, and does not limit bandwidth."""
+def distant(port: int, link: Link) -> Iterator[int]:
+    """Gives the port that leads to `port`."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=_serve, args=(listener, port), daemon=True).start()
+        threading.Thread(target=_serve, args=(listener, port, link), daemon=True).start()
         yield listener.getsockname()[1]
         listener.shutdown(socket.SHUT_RDWR)

@@ -21,7 +21,7 @@ from workloads import OURS, PEERS, Workload, workloads
 ENVIRONMENTS = {"stock": [], "python": ["pipelinewise-tap-mysql", "meltano-target-sqlite"]}
 # What these measure does not depend on the server.
 MARIADB_ONLY = ["target", "meltano"]
-DEFAULT_PEERS = {"mariadb": PEERS, "mysql": ["stock", "duckdb"]}
+
 
 
 def _arguments() -> argparse.Namespace:
@@ -31,7 +31,7 @@ def _arguments() -> argparse.Namespace:
     add("--servers", nargs="*", choices=server.SERVERS, default=list(server.SERVERS))
     add("--workloads", nargs="*", default=["*"], metavar="GLOB", help=f"of: {names}")
     add("--skip", nargs="+", default=[], metavar="GLOB", help="workloads to leave out")
-    add("--peers", nargs="*", choices=PEERS, help="if unset, all on MariaDB and a few on MySQL")
+    add("--peers", nargs="*", choices=PEERS, default=PEERS)
     add("--rows", type=int, default=1_000_000, help="in orders; at most and by default a million")
     add("--repeats", type=int, default=3, help="of each quick contender")
     add("--time-limit", type=float, default=90, metavar="SECONDS", help="for one run")
@@ -52,7 +52,7 @@ def _chosen(arguments: argparse.Namespace, server_name: str) -> list[Workload]:
     def matches(workload: Workload, patterns: list[str]) -> bool:
         return any(fnmatch.fnmatch(workload.name, pattern) for pattern in patterns)
 
-    peers = [OURS, *(DEFAULT_PEERS[server_name] if arguments.peers is None else arguments.peers)]
+    peers = [OURS, *arguments.peers]
     skipped = arguments.skip + ([] if server_name == "mariadb" else MARIADB_ONLY)
     return [
         replace(workload, entries=[entry for entry in workload.entries if entry.peer in peers])

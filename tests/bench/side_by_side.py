@@ -56,7 +56,7 @@ def run(bench: Bench, workload: Workload, limit_program: Path) -> Outcome:
             outcome.results[US.label] = Result(OURS, fault=str(error))
         print(f"  {outcome.figures or outcome.results}", file=sys.stderr)
     near = bench.server.port
-    with proxy.distant(near) if workload.distant else nullcontext(near) as port:
+    with proxy.distant(near, workload.link) if workload.link else nullcontext(near) as port:
         for entry in workload.entries:
             start = time.monotonic()
             result = outcome.results[entry.label] = trial.run(bench, port, workload, entry)

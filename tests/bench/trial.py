@@ -16,7 +16,7 @@ from workloads import OURS, Entry, Workload
 
 # A run of ours that takes longer than the first is made once. Any run that is quicker than the
 # second is made five times as often.
-SLOW_SECONDS = 3
+SLOW_SECONDS = 6
 QUICK_SECONDS = 0.1
 # An earlier load is not timed, so it may take this many times the limit.
 PATIENCE = 4

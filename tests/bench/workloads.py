@@ -8,6 +8,7 @@ import ours
 import peers
 import python_pair
 from datasets import Dataset
+from proxy import Link
 from task import Action, Copy, Tool
 
 OURS = "ours"
@@ -37,7 +38,7 @@ class Workload:
     action: Action = Action.LOAD
     copy: Copy = Copy.PLAIN
     edits: int = 0  # The percentage of rows that changed since the earlier load.
-    distant: bool = False
+    link: Link | None = None  # To a distant server.
     with_limit: bool = False
     # Whether the work grows with the data. If not, the time on a share is not scaled up.
     grows: bool = True
@@ -51,6 +52,7 @@ KEYED = Entry(OURS, "ours, no delete detection", ours.pair({"detect_deletes": Fa
 DETECTING = Entry(OURS, "ours, delete detection", ours.pair({"detect_deletes": True}))
 VERIFYING = Entry(OURS, "ours, `--verify`", ours.pair(), action=Action.VERIFY)
 ONE_WORKER = Entry(OURS, "ours, `workers` 1", ours.pair({"workers": 1}))
+FOUR_WORKERS = Entry(OURS, "ours, `workers` 4", ours.pair({"workers": 4}))
 FIRST_LOAD = Entry(OURS, "ours, first load", ours.pair(), action=Action.LOAD, copy=Copy.PLAIN)
 SMALLER = replace(US, label="ours, a tenth of the rows")
 FOREIGN = Entry(
@@ -144,6 +146,14 @@ def _many_tables(rows: int) -> list[Workload]:
     return [
         many,
         Workload(
+            "table-unchanged",
+            "Run after no change in one small table",
+            Dataset("tables", 1),
+            [US, STOCK, DUCKDB, INGESTR],
+            Action.UPDATE,
+            Copy.KEPT_BY_KEY,
+        ),
+        Workload(
             "tables-unchanged",
             f"Run after no change in {count:,} small tables",
             many.dataset,
@@ -156,14 +166,21 @@ def _many_tables(rows: int) -> list[Workload]:
             "First load of 50 small tables, 20 ms away",
             Dataset("tables", 50),
             [US, ONE_WORKER, replace(STOCK, share=10), *FASTEST[1:]],
-            distant=True,
+            link=Link(),
         ),
         Workload(
             "distant",
             "First load of `orders`, 20 ms away",
             Dataset("orders", rows),
-            [US, ONE_WORKER, *FASTEST],
-            distant=True,
+            [US, *FASTEST],
+            link=Link(),
+        ),
+        Workload(
+            "distant-narrow",
+            "First load of `orders`, 20 ms away at 25 MB/s a connection",
+            Dataset("orders", rows),
+            [US, FOUR_WORKERS, *FASTEST],
+            link=Link(window=500_000),
         ),
     ]
 
