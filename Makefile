@@ -37,7 +37,7 @@ test: test-programs
 
 # A sanitizer's own memory would count against the limits that the Memory tests check. The others
 # move many rows, which takes minutes here, through code that the remaining tests reach too.
-HEAVY_TESTS = Memory|Size|Limits|Signalled|CutRead|FullDisk|long_key_lists|resume.primary_keys|idle_run
+HEAVY_TESTS = Memory|Size|Limits|Signalled|CutRead|FullDisk|long_key_lists|resume.primary_keys|idle_run|in_a_large_table
 # Instrumented code also draws false warnings from GCC.
 test-sanitizers: test-programs
 	$(CONFIGURE) -B build-sanitize -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Sanitize \

@@ -27,15 +27,6 @@ std::vector<std::uint64_t> SortedNumbers(Connection& connection, const std::stri
   return numbers;
 }
 
-// No rows if it fails: the account may be allowed only one connection.
-TextRows QueryIfAdmitted(const Endpoint& endpoint, const std::string& sql) {
-  try {
-    return Connection(endpoint).Query(sql);
-  } catch (const ServerError&) {
-    return {};
-  }
-}
-
 }  // namespace
 
 KeyValue Probe::LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth) {
@@ -50,27 +41,15 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
                               Depth depth) {
   Condition range = AllOf({key_.Between(from, to), share});
   if (range == kNoRow) return std::nullopt;
-  const std::string hash = depth == Depth::kKeys ? table_.IdentityHash() : table_.ContentHash();
   // Leaving out the unkeyed rows would cost a test of each row, and they can only raise a false
   // alarm.
-  const std::string digest = table_.Select(
-      "COUNT(*), " + (depth == Depth::kKeys ? table_.IdentitySums() : "SUM(" + hash + ")"),
-      from ? range : AllOf({key_.Is("<", to), share}));
-  // Their order does not matter: a row that stays open until the snapshot is in one and not the
-  // other.
-  std::future<TextRows> elsewhere;
-  if (second_ != nullptr)
-    elsewhere = std::async(std::launch::async, QueryIfAdmitted, *second_, digest);
-  connection_.ReadUncommittedOnce();
-  const TextRows dirty = connection_.Query(digest);
-  const std::int64_t rows = singer::ParseInteger(dirty.at(0).at(0)).value_or(0);
+  const std::int64_t rows = RowsInDoubt(from ? range : AllOf({key_.Is("<", to), share}), depth);
   if (rows == 0) return std::nullopt;
-  const TextRows clean = elsewhere.valid() ? elsewhere.get() : TextRows();
-  if (dirty == (clean.empty() ? connection_.Query(digest) : clean)) return std::nullopt;
 
-  // Something is open, or changed meanwhile. Chunks keep the lists that tell which in bounds.
+  // Something is open, or changed meanwhile. Most chunks are too quickly read for that to happen,
+  // and they keep the lists of the others in bounds.
   const Column* walked = rows > kRowsPerChunk ? WalkingColumn() : nullptr;
-  if (walked == nullptr) return LowestIn(range, hash);
+  if (walked == nullptr) return LowestIn(range, depth);
   const std::string name = QuoteName(walked->name);
   KeyValue lowest;
   for (Condition rest; rest != kNoRow;) {
@@ -82,7 +61,7 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
     const std::string last = edge.empty() ? "" : KeyLiteral(walked->kind, edge[0]);
     const Condition chunk =
         AllOf({range, rest, edge.empty() ? "" : fmt::format("{} <= {}", name, last)});
-    if (KeyValue found = LowestIn(chunk, hash)) {
+    if (KeyValue found = RowsInDoubt(chunk, depth) > 0 ? LowestIn(chunk, depth) : KeyValue()) {
       range = AllOf({key_.Between(from, found), share});
       lowest = std::move(found);
     }
@@ -91,10 +70,38 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
   return lowest;
 }
 
-KeyValue Probe::LowestIn(const Condition& chunk, const std::string& hash) {
+// Zero if the rows look the same with and without what is not committed. The order of the two
+// reads does not matter: a row that stays open until the snapshot is in one and not the other.
+std::int64_t Probe::RowsInDoubt(const Condition& rows, Depth depth) {
+  const std::string sums =
+      depth == Depth::kKeys ? table_.IdentitySums() : "SUM(" + table_.ContentHash() + ")";
+  const std::string digest = table_.Select("COUNT(*), " + sums, rows);
+  std::future<TextRows> elsewhere;
+  if (second_endpoint_ != nullptr)
+    elsewhere = std::async(std::launch::async, [&] { return QueryElsewhere(digest); });
+  connection_.ReadUncommittedOnce();
+  const TextRows dirty = connection_.Query(digest);
+  const std::int64_t count = singer::ParseInteger(dirty.at(0).at(0)).value_or(0);
+  if (count == 0) return 0;
+  const TextRows clean = elsewhere.valid() ? elsewhere.get() : TextRows();
+  return dirty == (clean.empty() ? connection_.Query(digest) : clean) ? 0 : count;
+}
+
+// No rows if it fails: the account may be allowed only one connection.
+TextRows Probe::QueryElsewhere(const std::string& sql) {
+  try {
+    if (!second_) second_.emplace(*second_endpoint_);
+    return second_->Query(sql);
+  } catch (const ServerError&) {
+    second_endpoint_ = nullptr;
+    return {};
+  }
+}
+
+KeyValue Probe::LowestIn(const Condition& chunk, Depth depth) {
   const std::string identity = table_.IdentityHash();
   const std::string list = table_.Select(
-      hash == identity ? identity + " << 32" : fmt::format("{} << 32 | {}", identity, hash), chunk);
+      identity + " << 32" + (depth == Depth::kKeys ? "" : " | " + table_.ContentHash()), chunk);
   connection_.ReadUncommittedOnce();
   const std::vector<std::uint64_t> dirty = SortedNumbers(connection_, list);
   std::vector<std::uint64_t> suspects;

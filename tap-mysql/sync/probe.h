@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "tap-mysql/mysql/connection.h"
@@ -17,7 +18,7 @@ class Probe {
 
   // With a `second` endpoint, the two reads of a range run side by side.
   Probe(Connection& connection, const Plan& plan, const TableSql& table, const Endpoint* second)
-      : connection_(connection), plan_(plan), table_(table), key_(plan), second_(second) {}
+      : connection_(connection), plan_(plan), table_(table), key_(plan), second_endpoint_(second) {}
 
   // The lowest key in [from, to) of a row that is not committed.
   [[nodiscard]] KeyValue LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth);
@@ -25,14 +26,17 @@ class Probe {
  private:
   [[nodiscard]] KeyValue LowestInShare(const Condition& share, const KeyValue& from,
                                        const std::string& to, Depth depth);
-  [[nodiscard]] KeyValue LowestIn(const Condition& chunk, const std::string& hash);
+  [[nodiscard]] std::int64_t RowsInDoubt(const Condition& rows, Depth depth);
+  [[nodiscard]] TextRows QueryElsewhere(const std::string& sql);
+  [[nodiscard]] KeyValue LowestIn(const Condition& chunk, Depth depth);
   [[nodiscard]] const Column* WalkingColumn() const;
 
   Connection& connection_;
   const Plan& plan_;
   const TableSql& table_;
   KeySql key_;
-  const Endpoint* second_;
+  const Endpoint* second_endpoint_;
+  std::optional<Connection> second_;
 };
 
 // True only if no transaction on the server has written a row. It can tell with the PROCESS
