@@ -144,8 +144,9 @@ bool IsDue(const Plan& plan, const Json& written, singer::Time now) {
   const bool is_window = plan.bookmark == BookmarkMode::kNone;
   if (!plan.every || (plan.end && !is_window)) return true;
   const std::optional<singer::Time> last = TimeIn(written, "synced_at");
-  if (!last || *last > now || (!is_window && Member(written, "plan") != plan.Fingerprint()))
+  if (!last || *last > now || (!is_window && Member(written, "plan") != plan.Fingerprint())) {
     return true;
+  }
   // A scheduler's ticks are uneven, and one that is a moment early must not wait for the next.
   const singer::Duration slack =
       std::min<singer::Duration>(*plan.every / 20, std::chrono::seconds(30));

@@ -28,8 +28,9 @@ std::optional<Digest> Digest::Parse(std::string_view text) {
   }
   for (; !text.empty(); text.remove_prefix(kHashDigits)) {
     std::uint32_t hash = 0;
-    if (text.size() < kHashDigits || !ParseHex(text.substr(0, kHashDigits), hash))
+    if (text.size() < kHashDigits || !ParseHex(text.substr(0, kHashDigits), hash)) {
       return std::nullopt;
+    }
     digest.Add(hash);
   }
   return digest;

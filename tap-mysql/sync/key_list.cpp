@@ -76,8 +76,9 @@ void AppendValues(RowReader& reader, const Plan& plan, KeyParts& parts) {
   std::vector<Field> fields;
   for (const Column* column : plan.key) fields.push_back(plan.fields[plan.IndexOf(column)]);
   while (reader.Next()) {
-    for (std::size_t i = 0; i < fields.size(); ++i)
+    for (std::size_t i = 0; i < fields.size(); ++i) {
       AppendValue(fields[i], reader.row()[i], parts.Next());
+    }
     parts.SendIfFull();
   }
 }

@@ -73,12 +73,13 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
 // Zero if the rows look the same with and without what is not committed. The order of the two
 // reads does not matter: a row that stays open until the snapshot is in one and not the other.
 std::int64_t Probe::RowsInDoubt(const Condition& rows, Depth depth) {
-  const std::string sums =
-      depth == Depth::kKeys ? table_.IdentitySums() : "SUM(" + table_.ContentHash() + ")";
-  const std::string digest = table_.Select("COUNT(*), " + sums, rows);
+  // Plain sums of the keys would be cheaper, but two changes can cancel out in them.
+  const std::string hash = depth == Depth::kKeys ? table_.IdentityHash() : table_.ContentHash();
+  const std::string digest = table_.Select(fmt::format("COUNT(*), SUM({})", hash), rows);
   std::future<TextRows> elsewhere;
-  if (second_endpoint_ != nullptr)
+  if (second_endpoint_ != nullptr) {
     elsewhere = std::async(std::launch::async, [&] { return QueryElsewhere(digest); });
+  }
   connection_.ReadUncommittedOnce();
   const TextRows dirty = connection_.Query(digest);
   const std::int64_t count = singer::ParseInteger(dirty.at(0).at(0)).value_or(0);

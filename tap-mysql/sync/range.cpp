@@ -25,8 +25,9 @@ class Range : public TableSync {
     const KeySql key(plan_);
     for (const Condition& share : key.Shares(from_)) {
       const std::string sql = table.Select(table.Fields(), AllOf({key.Between(from_, to_), share}));
-      for (RowReader reader(connection, sql, table.Kinds()); reader.Next();)
+      for (RowReader reader(connection, sql, table.Kinds()); reader.Next();) {
         read.Send(reader.row());
+      }
     }
     if (plan_.detect_deletes) SendKeyList(connection, plan_, Extent::kBounded, read);
 

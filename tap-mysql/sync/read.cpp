@@ -69,8 +69,9 @@ void Read::Close() {
         {"type", "ACTIVATE_VERSION"}, {"stream", plan_.stream}, {"version", *version_}};
     channel_.buffer().Append(singer::Dump(message) + "\n");
     // With no record before it, the first only announces the version.
-    if (rows_ == 0 && hints() == Hints::kOff)
+    if (rows_ == 0 && hints() == Hints::kOff) {
       channel_.buffer().Append(singer::Dump(message) + "\n");
+    }
   }
   ShowProgress();
   if (run_.prints_metrics) PrintMetrics();

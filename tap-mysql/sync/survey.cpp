@@ -148,8 +148,9 @@ Survey SurveyTable(const Run& run, const Plan& plan, Connection& connection) {
   std::optional<Bookmark> saved = ParseBookmark(written, plan);
   if (saved && !saved->resume_after.empty() && !TableSql(plan).IsPageable()) saved.reset();
   if (saved) {
-    if (auto survey = Surveyor(run, plan, connection, std::move(saved)).Finish())
+    if (auto survey = Surveyor(run, plan, connection, std::move(saved)).Finish()) {
       return std::move(*survey);
+    }
   } else if (written.contains("replication_key")) {
     singer::LogInfo(
         "{}: reading the table again, because its columns, keys or settings have changed.",

@@ -27,14 +27,6 @@ std::string HashOf(const std::vector<const Column*>& columns) {
                            : fmt::format("CRC32(CONCAT_WS(',', {}))", singer::Join(parts, ", "));
 }
 
-std::vector<const Column*> BothKeys(const Plan& plan) {
-  std::vector<const Column*> columns = plan.replication_key;
-  for (const Column* column : plan.key) {
-    if (std::ranges::count(columns, column) == 0) columns.push_back(column);
-  }
-  return columns;
-}
-
 // ENUM and SET sort by position but compare as text, and some character sets have characters that
 // do not come back from UTF-8.
 bool ComparesAsItSorts(const Column& column) {
@@ -133,26 +125,12 @@ std::string TableSql::ContentHash() const {
   return HashOf(columns);
 }
 
-std::string TableSql::IdentityHash() const { return HashOf(BothKeys(plan_)); }
-
-std::string TableSql::IdentitySums() const {
-  const std::vector<const Column*> columns = BothKeys(plan_);
-  std::vector<std::string> sums;
-  for (const Column* column : columns) {
-    const std::string name = QuoteName(column->name);
-    const bool integer =
-        column->kind == ColumnKind::kSigned || column->kind == ColumnKind::kUnsigned;
-    if (integer && plan_.table->primary_key.columns == std::vector{column->name}) {
-      // Different sets of ids easily have one sum. This product mixes their bits, and cannot
-      // overflow.
-      sums.push_back(fmt::format("BIT_XOR({} % 2147483647 * 2654435761)", name));
-    } else if (IsDated(column->kind) && columns.size() > 1) {
-      sums.push_back(fmt::format("SUM({})", name));
-    } else {
-      sums.push_back(fmt::format("SUM({})", HashOf({column})));
-    }
+std::string TableSql::IdentityHash() const {
+  std::vector<const Column*> columns = plan_.replication_key;
+  for (const Column* column : plan_.key) {
+    if (std::ranges::count(columns, column) == 0) columns.push_back(column);
   }
-  return singer::Join(sums, ", ");
+  return HashOf(columns);
 }
 
 std::string KeySql::Value() const {

@@ -52,9 +52,6 @@ class TableSql {
   [[nodiscard]] std::string ContentHash() const;
   [[nodiscard]] std::string IdentityHash() const;
 
-  // Aggregates that change when a row comes, goes or gets another key. Cheaper than a hash of each.
-  [[nodiscard]] std::string IdentitySums() const;
-
  private:
   const Plan& plan_;
   Condition scope_;

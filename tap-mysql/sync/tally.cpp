@@ -29,8 +29,9 @@ Tally::Tally(const Plan& plan, const TableSql& table, const Bookmark* saved, con
     if (saved->value) Compare(key.Between(saved->floor, saved->value), saved->window);
     if (saved->value && digests_boundary) Compare(key.Is("=", *saved->value), saved->boundary);
     // These rows are never sent, but the next window may hold them.
-    if (saved->value && plan.boundary == Boundary::kExclusive)
+    if (saved->value && plan.boundary == Boundary::kExclusive) {
       passed_over_ = key.Is("=", *saved->value);
+    }
     Compare(key.Unkeyed(), saved->unkeyed);
   }
 

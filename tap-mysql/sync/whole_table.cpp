@@ -50,8 +50,9 @@ class RangeFetcher {
           try {
             Connection connection(endpoint);
             for (const std::string& sql : queries) {
-              for (RowReader reader(connection, sql, kinds); reader.Next();)
+              for (RowReader reader(connection, sql, kinds); reader.Next();) {
                 queue_.Push(reader.row());
+              }
               queue_.EndRange();
             }
           } catch (...) {
