@@ -52,8 +52,8 @@ void Output::Continue(const Json& state) {
 void Output::Open(Hints hints, Commits commits, Stay stay) {
   hints_ = hints;
   singer::EnlargePipe(STDOUT_FILENO);
-  if (hints_ == Hints::kOn) Print("open", nullptr, stay == Stay::kUntilStopped ? "follows" : "");
   holding_ = commits == Commits::kTogether;
+  if (hints_ == Hints::kOn) Print("open", nullptr, stay == Stay::kUntilStopped ? "follows" : "");
 }
 
 void Output::Close(const singer::Error* failure) {

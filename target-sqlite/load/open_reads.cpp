@@ -87,12 +87,6 @@ void OpenReads::Apply(const Activation& activation) {
 }
 
 void OpenReads::Apply(const State& state) {
-  holding_ = state.hints && state.hints->hold;
-  if (holding_ && !refusals_.empty()) {
-    throw singer::Error(
-        "Nothing was loaded, because the tap's snapshot setting asks for all tables or none.",
-        refusals_.Failure()->code());
-  }
   if (state.hints && state.hints->rollback) RollBackAll();
   if (state.hints) DropFailedReads(state.hints->reads);
   Begin();
@@ -138,7 +132,13 @@ void OpenReads::Attempt(const std::string& id, const std::string& stream,
     throw;
   } catch (const singer::Error& error) {
     singer::ThrowIfStopRequested();
-    if (holding_ || StreamsOf(id).size() > 1 || !Withdraw(stream)) throw;
+    if (tap_.all_or_none()) {
+      throw singer::Error(fmt::format("{} Nothing was loaded, because the tap's snapshot setting "
+                                      "asks for all tables or none.",
+                                      error.what()),
+                          error.code());
+    }
+    if (StreamsOf(id).size() > 1 || !Withdraw(stream)) throw;
     refusals_.Add(id, stream, error);
     Begin();
     RecordWithoutRows({.id = id,

@@ -8,6 +8,7 @@
 #include "target-sqlite/load/hinted_read.h"
 #include "target-sqlite/load/plain_read.h"
 #include "target-sqlite/load/refusals.h"
+#include "target-sqlite/load/tap_run.h"
 
 namespace target {
 
@@ -15,8 +16,8 @@ namespace target {
 // A hinted read that fails is refused by itself, wherever its changes can be told from others'.
 class OpenReads {
  public:
-  OpenReads(Destination& destination, Refusals& refusals)
-      : destination_(destination), refusals_(refusals) {}
+  OpenReads(Destination& destination, const TapRun& tap, Refusals& refusals)
+      : destination_(destination), tap_(tap), refusals_(refusals) {}
 
   void Apply(const SchemaPointer& schema);
   void Apply(const RowBlock& block);
@@ -48,6 +49,7 @@ class OpenReads {
   void RecordWithoutRows(const ReadReport& report);
 
   Destination& destination_;
+  const TapRun& tap_;
   Refusals& refusals_;
   std::map<std::string, HintedRead> hinted_;  // By stream, like the next.
   std::map<std::string, PlainRead> plain_;
@@ -62,7 +64,7 @@ class OpenReads {
   std::map<std::string, std::int64_t> lacking_;
   bool resuming_ = false;
   bool took_any_ = false;
-  bool holding_ = false;    // The last STATE said so.
+
   bool reported_ = false;   // The STATE at hand has changed the file.
   bool reporting_ = false;  // The reports of a STATE are being applied.
 };

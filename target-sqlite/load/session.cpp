@@ -48,12 +48,13 @@ void Session::Apply(const Message& message) {
         if constexpr (std::is_same_v<Content, State>) ApplyState(content);
       },
       message.content);
-  if (std::holds_alternative<RowBlock>(message.content))
-    destination_->journal().WriteAhead(message.weight);
+  if (std::holds_alternative<RowBlock>(message.content)) {
+    destination_->journal().FlushEarly(message.weight);
+  }
 }
 
 void Session::Idle() {
-  if (destination_) destination_->SettleJournal();
+  if (destination_ && destination_->journal().is_private()) destination_->SettleJournal();
 }
 
 void Session::ApplyState(const State& state) {
@@ -114,7 +115,7 @@ void Session::Abandon(const std::string& reason) noexcept {
 
 void Session::Open() {
   destination_.emplace(settings_);
-  reads_.emplace(*destination_, refusals_);
+  reads_.emplace(*destination_, tap_, refusals_);
 }
 
 void Session::FinishEmpty() {

@@ -24,7 +24,7 @@ class Session {
   // Publishes the state once it is durable. REQUIRES: CanCommit().
   void Commit();
 
-  // Call while no message comes.
+  // Call while no message comes, so that a private file is not kept from others meanwhile.
   void Idle();
 
   // The input has ended. Throws Error if the run is a failure all the same.

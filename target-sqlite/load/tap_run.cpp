@@ -12,6 +12,7 @@ bool TapRun::Observe(const Message& message) {
     const RunHints& hints = *state->hints;
     const bool first = !open_ && hints.run != RunStatus::kComplete && hints.reads.empty();
     if (first) will_end_ = !hints.follows;
+    all_or_none_ = hints.hold || (all_or_none_ && !first);
     open_ = hints.run == RunStatus::kOpen || hints.hold;
     if (hints.run == RunStatus::kFailed) {
       failure_.emplace("The tap failed" + (hints.error.empty() ? "." : ": " + hints.error),

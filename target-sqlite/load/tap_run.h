@@ -19,6 +19,9 @@ class TapRun {
   // Whether the tap has said that it stops once the copy is current.
   [[nodiscard]] bool will_end() const { return will_end_; }
 
+  // Whether the tap has asked for all of its tables to be loaded, or none.
+  [[nodiscard]] bool all_or_none() const { return all_or_none_; }
+
   // Set if the tap has said that it failed.
   [[nodiscard]] const std::optional<singer::Error>& failure() const { return failure_; }
 
@@ -29,6 +32,7 @@ class TapRun {
   bool silent_ = true;
   bool open_ = false;
   bool will_end_ = false;
+  bool all_or_none_ = false;
   std::optional<singer::Error> failure_;
 };
 

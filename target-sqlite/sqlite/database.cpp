@@ -194,8 +194,8 @@ void ConfigureSqlite() {
 }
 
 void ThrowLocked(std::string_view path) {
-  throw StorageError(fmt::format("The file {} is locked by another writer. Run again, or raise "
-                                 "busy_timeout to wait longer.",
+  throw StorageError(fmt::format("The file {} is locked by another program, or by the run that is "
+                                 "creating it. Run again, or raise busy_timeout to wait longer.",
                                  path),
                      singer::ExitCode::kRetry);
 }

@@ -52,7 +52,7 @@ void Journal::UseWriteAheadLog(singer::Duration patience) {
   }
 }
 
-void Journal::WriteAhead(std::size_t bytes) {
+void Journal::FlushEarly(std::size_t bytes) {
   if (!openings_ || (unflushed_ += bytes) < flush_at_) return;
   if (db_.FlushCache() > std::exchange(unflushed_, 0)) {
     flush_at_ *= 2;  // Keys that come out of order change the same pages again and again.
@@ -65,7 +65,7 @@ void Journal::WriteAhead(std::size_t bytes) {
 
 void Journal::Consolidate() {
   openings_.reset();
-  if (!logging_) return Settle({});
+  if (!logging_) return Settle(kWaitForReaders);
   db_.set_busy_timeout(kWaitForReaders);
   // FULL waits for other writers too, so it is only for what PASSIVE has left.
   for (const char* mode : {"PASSIVE", "FULL"}) {

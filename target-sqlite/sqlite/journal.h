@@ -20,6 +20,7 @@ class Journal {
 
   // Has no effect unless this run created the file. REQUIRES: no transaction has begun yet.
   void KeepPrivate();
+  [[nodiscard]] bool is_private() const { return openings_.has_value(); }
 
   // Turns the write-ahead log on, unless the file is private and no program has opened it.
   // REQUIRES: no transaction is open.
@@ -27,7 +28,7 @@ class Journal {
 
   // Call after writing about so many bytes. Starts a private file's pages on their way to the disk,
   // so that the commit has little to wait for.
-  void WriteAhead(std::size_t bytes);
+  void FlushEarly(std::size_t bytes);
 
   // Ends privacy, and moves what was committed from the write-ahead log into the file itself.
   void Consolidate();
