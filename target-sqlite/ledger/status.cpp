@@ -60,8 +60,9 @@ std::string Tabulate(const singer::Json& objects,
   for (const auto& column : columns) rows[0].push_back(column.first);
   for (const singer::Json& object : objects) {
     rows.emplace_back();
-    for (const auto& [heading, name] : columns)
+    for (const auto& [heading, name] : columns) {
       rows.back().push_back(ForPeople(name, object[name]));
+    }
   }
   return singer::AlignColumns(rows);
 }

@@ -81,8 +81,9 @@ void SaveTable(Database& db, const TableEntry& entry) {
 }
 
 void ForgetTable(Database& db, const std::string& name) {
-  if (db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name}) > 0)
+  if (db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name}) > 0) {
     ForgetCheckpoints(db, name);
+  }
 }
 
 void ForgetCheckpoints(Database& db, const std::string& name) {

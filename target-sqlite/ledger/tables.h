@@ -31,7 +31,7 @@ struct TableEntry {
 
   std::map<std::string, std::string> renamed;       // Field to column, where they differ.
   std::map<std::string, std::string> source_types;  // By column, as of the last SCHEMA.
-  std::set<std::string> written;     // All columns that the target ever wrote, in lower case.
+  std::set<std::string> written;     // The columns that the target has written, in lower case.
   std::set<std::string> undeclared;  // Columns that only records brought.
   // Set until a change of columns or key is followed by a finished read: the columns by which an
   // incoming row is recognised as one from before the change.

@@ -49,8 +49,9 @@ IndexColumns WantedIndexes(const Layout& layout, const std::vector<IndexHint>& h
       if (layout.FindField(field) == nullptr) break;
       columns.push_back(layout.FindField(field)->name);
     }
-    if (!columns.empty() && columns != layout.key)
+    if (!columns.empty() && columns != layout.key) {
       indexes[layout.table + "." + hint.name] = columns;
+    }
   }
   return indexes;
 }

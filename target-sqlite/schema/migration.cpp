@@ -66,8 +66,9 @@ std::string_view FamilyOf(std::string_view source_type) {
 
 // Whether values stay the same when the source's column changes its type so.
 bool KeepsValues(std::string_view before, std::string_view now) {
-  if (!before.starts_with("decimal") || !now.starts_with("decimal"))
+  if (!before.starts_with("decimal") || !now.starts_with("decimal")) {
     return FamilyOf(before) == FamilyOf(now);
+  }
   const auto scale = [](std::string_view type) {
     type = type.substr(0, type.find(')'));
     return singer::ParseInteger(type.substr(type.find(',') + 1));
@@ -127,8 +128,9 @@ void NoteMatchColumns(const Layout& layout, const TableInfo& stored, TableEntry&
   }
   const bool key_is_stored = std::ranges::all_of(
       layout.key, [&](const std::string& name) { return stored.Find(name) != nullptr; });
-  if (layout.key.empty() ? holding.size() < data.size() : !key_is_stored)
+  if (layout.key.empty() ? holding.size() < data.size() : !key_is_stored) {
     entry.match_columns = holding;
+  }
 }
 
 }  // namespace

@@ -57,9 +57,14 @@ Columns MetadataColumns(singer::Time started) {
 // the others take their own name, or that name and a number.
 void MakeNamesDistinct(Columns& columns, const TableInfo& stored, TableEntry& entry) {
   std::map<std::string, std::string>& renamed = entry.renamed;
+  // Where a column has gone, one that is new to the target may be that column, renamed.
+  const bool renaming = std::erase_if(entry.written, [&](const std::string& name) {
+                          return stored.Find(name) == nullptr;
+                        }) > 0;
+  const bool knows_its_own = entry.origin == Origin::kTarget && !entry.written.empty() && !renaming;
   const auto is_users = [&](const StoredColumn& column) {
-    return column.generated || (entry.origin == Origin::kTarget && !entry.written.empty() &&
-                                !entry.written.contains(singer::Lower(column.name)));
+    return column.generated ||
+           (knows_its_own && !entry.written.contains(singer::Lower(column.name)));
   };
   const auto identity = [](const Column& column) {
     return column.members.empty() ? column.field->name
@@ -158,8 +163,9 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
 
   for (Column& column : layout.columns) {
     entry.written.insert(singer::Lower(column.name));
-    if (const StoredColumn* same = stored.Find(column.name))
+    if (const StoredColumn* same = stored.Find(column.name)) {
       column.affinity = AffinityOf(same->type);
+    }
   }
   if (chosen.load_method == LoadMethod::kAppendOnly) return layout;
   for (const std::size_t field : schema.key) {

@@ -96,8 +96,9 @@ class Rebuilder {
     for (std::size_t i = stored_.columns.size(); i < old.size(); ++i) {
       const std::string constraint = singer::Upper(old[i]);
       if (constraint.starts_with("PRIMARY")) continue;
-      if (!changes_.foreign_keys || !constraint.starts_with("FOREIGN"))
+      if (!changes_.foreign_keys || !constraint.starts_with("FOREIGN")) {
         definitions.push_back(old[i]);
+      }
     }
     return definitions;
   }
@@ -164,8 +165,9 @@ void AddColumn(Database& db, const std::string& table, const Column& column) {
 
 std::string CreateSideTable(Database& db, const std::string& table) {
   std::string name = table + "_displaced";
-  for (int number = 2; db.HasTable(name); ++number)
+  for (int number = 2; db.HasTable(name); ++number) {
     name = fmt::format("{}_displaced_{}", table, number);
+  }
   db.Execute(fmt::format("CREATE TABLE {} AS SELECT * FROM {} WHERE 0", QuoteName(name),
                          QuoteName(table)));
   return name;

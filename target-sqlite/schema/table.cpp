@@ -121,8 +121,9 @@ void Table::Adopt(const TableInfo& stored) {
   layout_.key_is_rowid = stored.KeyIsRowid();
   layout_.is_ours = entry_.origin == Origin::kTarget;
   layout_.has_triggers = directory_.HasTriggers(entry_.name);
-  for (Column& column : layout_.columns)
+  for (Column& column : layout_.columns) {
     column.affinity = AffinityOf(stored.Find(column.name)->type);
+  }
   FollowStoredSpelling(db_, *schema_, entry_.origin, layout_);
 }
 

@@ -72,6 +72,19 @@ TEST_F(TargetChanges, ANewFieldLeavesTheUsersColumnOfThatNameAlone) {
   Load(Schema("t", "id:integer note:string") + Record("t", "'id':1,'note':'old'"));
   Load(Schema("t", kIdAndV + " note:string") + Record("t", "'id':1,'v':'back','note':'new'"));
   EXPECT_EQ(Query("SELECT v, note, note_2 FROM t"), "back|mine|new");
+
+  Execute("ALTER TABLE t DROP v");
+  Load(Schema("t", "id:integer"));
+  Execute("ALTER TABLE t ADD v; UPDATE t SET v = 'mine'");
+  Load(Schema("t", kIdAndV) + Rows({1}));
+  EXPECT_EQ(Query("SELECT v, v_2 FROM t"), "mine|a");
+}
+
+TEST_F(TargetChanges, AColumnThatTheUserRenamesAlongWithTheSourceIsFilled) {
+  Load(Schema("t", kIdAndV) + Rows({1}));
+  Execute("ALTER TABLE t RENAME v TO title");
+  Load(Schema("t", "id:integer title:string") + Record("t", "'id':2,'title':'b'"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|a 2|b");
 }
 
 TEST_F(TargetChanges, ANewTypeAltersNoStoredValue) {
