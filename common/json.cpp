@@ -18,7 +18,7 @@ constexpr int kMaxDocumentDepth = 200;
 }  // namespace
 
 Json ParseJson(std::string_view text, std::string_view origin, Repeats repeats) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (HasUtf16Bom(text)) {
     throw SettingsError(fmt::format("{} is UTF-16. Save it as UTF-8.", origin));
   }
   if (Trim(text).empty()) {

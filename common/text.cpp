@@ -44,6 +44,10 @@ std::string Upper(std::string_view text) {
   return result;
 }
 
+bool HasUtf16Bom(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+}
+
 std::string_view WithoutBom(std::string_view text) {
   constexpr std::string_view kBom = "\xEF\xBB\xBF";
   return text.substr(text.starts_with(kBom) ? kBom.size() : 0);

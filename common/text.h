@@ -14,6 +14,7 @@ namespace singer {
 
 // Without the byte order mark that some editors put before UTF-8.
 [[nodiscard]] std::string_view WithoutBom(std::string_view text);
+[[nodiscard]] bool HasUtf16Bom(std::string_view text);
 
 [[nodiscard]] std::string_view Trim(std::string_view text);
 [[nodiscard]] std::vector<std::string> Split(std::string_view text, char separator);

@@ -75,7 +75,7 @@ class Decoder {
 
   static std::string_view Content(std::string_view line) {
     if (line.starts_with('{')) return line;
-    if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")) {
+    if (singer::HasUtf16Bom(line)) {
       throw singer::Error("The text is UTF-16. Save it as UTF-8");
     }
     line = singer::Trim(singer::WithoutBom(line));

@@ -17,7 +17,7 @@
 namespace target {
 namespace {
 
-constexpr std::size_t kMaxQueuedWeight = 6 << 20;
+constexpr std::size_t kMaxQueuedWeight = 12 << 20;  // Lasts through a commit.
 constexpr auto kLongestWait = std::chrono::milliseconds(100);
 
 int OpenSource(const std::string& path) {

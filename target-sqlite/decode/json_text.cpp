@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "target-sqlite/decode/json_values.h"
 
 namespace target {
@@ -60,16 +62,17 @@ Value MemberValue(std::string_view json, std::string_view name, std::pmr::memory
 
 void AppendJsonString(std::string_view text, std::string& out) {
   out += '"';
-  for (const char c : text) {
-    if (c == '"' || c == '\\') {
-      out.append({'\\', c});
-    } else if (c == '\n') {
-      out += "\\n";
-    } else if (static_cast<unsigned char>(c) < ' ') {
-      out += fmt::format("\\u{:04x}", static_cast<int>(c));
+  while (true) {
+    const auto* const special = std::ranges::find_if(
+        text, [](char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; });
+    out += std::string_view(text.begin(), special);
+    if (special == text.end()) break;
+    if (*special == '"' || *special == '\\') {
+      out.append({'\\', *special});
     } else {
-      out += c;
+      out += *special == '\n' ? "\\n" : fmt::format("\\u{:04x}", static_cast<int>(*special));
     }
+    text = {special + 1, text.end()};
   }
   out += '"';
 }

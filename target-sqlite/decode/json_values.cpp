@@ -24,7 +24,8 @@ void AppendCompact(ondemand::value value, int depth, std::string& out) {
   };
   if (token[0] == '{') {
     out += '{';
-    for (ondemand::field member : value.get_object()) {
+    for (auto next : value.get_object()) {
+      ondemand::field& member = InPlace(next);
       AppendJsonString(member.unescaped_key(), out);
       out += ':';
       AppendCompact(member.value(), depth + 1, out);
@@ -39,8 +40,9 @@ void AppendCompact(ondemand::value value, int depth, std::string& out) {
     }
     close(']');
   } else if (token[0] == '"') {
-    if (token.find('\\') != std::string_view::npos)
+    if (token.find('\\') != std::string_view::npos) {
       return AppendJsonString(value.get_string(), out);
+    }
     [[maybe_unused]] const ondemand::raw_json_string consumed = value.get_raw_json_string();
     out += token;
   } else if (const Value literal = DecodeLiteral(token, Kind::kText); literal.is_null()) {

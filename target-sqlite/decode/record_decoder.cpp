@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "common/errors.h"
 #include "target-sqlite/decode/json_text.h"
@@ -24,34 +24,42 @@ RecordDecoder::RecordDecoder(SchemaPointer schema)
   std::size_t slot = 0;
   for (auto next : record) {
     ondemand::field& member = InPlace(next);
-    const std::string& spelling = guesses_[slot].spelling;
+    const Places::value_type* field = guesses_[slot];
     const char* const name = member.key().raw();
-    if (spelling.empty() || spelling.size() > static_cast<std::size_t>(end - name) ||
-        std::memcmp(name, spelling.data(), spelling.size()) != 0) {
-      std::optional<Guess> found = LookUp(name, std::string(member.unescaped_key().value()));
-      if (!found) continue;
-      guesses_[slot] = std::move(*found);
+    if (field == nullptr || !std::string_view(name, end).starts_with(field->first)) {
+      if ((field = LookUp(member)) == nullptr) continue;
+      guesses_[slot] = field;
       row.resize(kFirstFieldCell + schema_->fields.size());
     }
-    const Guess& guess = guesses_[slot];
-    row[kFirstFieldCell + guess.position] = DecodeValue(member.value(), guess.kind, backing.arena);
-    slot = guess.position + 1;
+    const auto [position, kind] = field->second;
+    row[kFirstFieldCell + position] = DecodeValue(member.value(), kind, backing.arena);
+    slot = position + 1;
   }
 }
 
-[[gnu::noinline]] std::optional<RecordDecoder::Guess> RecordDecoder::LookUp(
-    const char* start, const std::string& name) {
+[[gnu::noinline]] const RecordDecoder::Places::value_type* RecordDecoder::LookUp(
+    ondemand::field member) {
+  const char* const start = member.key().raw();
   const char* quote = start;
   while (*quote != '"') quote += *quote == '\\' ? 2 : 1;
+  const std::string_view spelling(start, quote + 1);
+  if (const auto known = places_.find(spelling); known != places_.end()) return &*known;
+
+  const std::string name(member.unescaped_key().value());
   auto found = positions_.find(name);
   if (found == positions_.end()) {
-    if (!schema_->takes_undeclared_fields && name != kDeletedAt) return std::nullopt;
+    if (!schema_->takes_undeclared_fields && name != kDeletedAt) return nullptr;
     auto wider = std::make_shared<StreamSchema>(*schema_);
     found = positions_.emplace(name, wider->Add({.name = name, .declared = false})).first;
     schema_ = std::move(wider);
     guesses_.emplace_back();
   }
-  return Guess{{start, quote + 1}, found->second, schema_->fields[found->second].kind};
+  if (places_.size() > 2 * kMaxFields) {  // One name has any number of spellings.
+    places_.clear();
+    std::ranges::fill(guesses_, nullptr);
+  }
+  return &*places_.emplace(spelling, Place{found->second, schema_->fields[found->second].kind})
+               .first;
 }
 
 void RecordDecoder::ApplyExact(std::string_view hints, Backing& backing,

@@ -13,6 +13,8 @@ namespace target {
 class RecordDecoder {
  public:
   explicit RecordDecoder(SchemaPointer schema);
+  RecordDecoder(RecordDecoder&&) = default;
+  RecordDecoder& operator=(RecordDecoder&&) = default;
 
   // Replaced by a wider one whenever a record brings an undeclared field.
   [[nodiscard]] const SchemaPointer& schema() const { return schema_; }
@@ -27,20 +29,25 @@ class RecordDecoder {
   void RequireKey(const std::vector<Value>& row) const;
 
  private:
-  // Records keep their fields in one order, so the field that last followed another is tried
-  // before its name is unescaped and looked up.
-  struct Guess {
-    std::string spelling;  // As in the input, with the closing quote. Empty if there is no guess.
+  struct Place {
     std::size_t position = 0;
     Kind kind = Kind::kAny;
   };
+  struct TextHash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+  };
+  // By a field's name as the input spells it, with the closing quote, so that it is unescaped once.
+  using Places = std::unordered_map<std::string, Place, TextHash, std::equal_to<>>;
 
-  // `start` is where the name is spelled. Nothing for a field that the schema rules out.
-  [[nodiscard]] std::optional<Guess> LookUp(const char* start, const std::string& name);
+  // Null for a field that the schema rules out.
+  [[nodiscard]] const Places::value_type* LookUp(ondemand::field member);
 
   SchemaPointer schema_;
   std::unordered_map<std::string, std::size_t> positions_;
-  std::vector<Guess> guesses_;  // For the first field, then for the one after each position.
+  Places places_;
+  // Most taps keep one order, so the field that last came first, or after a position, is tried
+  // first.
+  std::vector<const Places::value_type*> guesses_;
 };
 
 }  // namespace target

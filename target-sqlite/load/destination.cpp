@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kWriterPragmas = R"(
 PRAGMA page_size = 16384;
 PRAGMA synchronous = FULL;
-PRAGMA cache_size = -57344;
+PRAGMA cache_size = -49152;
 PRAGMA journal_size_limit = 33554432;
 PRAGMA secure_delete = OFF;
 PRAGMA foreign_keys = OFF;
