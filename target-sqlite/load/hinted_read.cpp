@@ -38,8 +38,9 @@ TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema)
         "or its own --state-id and table_names.",
         entry.name, entry.source, hints.source);
   }
-  if (choice.continued && destination.directory().HasLostColumn(entry))
+  if (choice.continued && destination.directory().HasLostColumn(entry)) {
     ForgetCheckpoints(destination.db(), entry.name);
+  }
   if (!hints.continues_from) return choice;
   if (settings.For(schema.stream).load_method == LoadMethod::kOverwrite) {
     throw singer::SettingsError(
@@ -100,7 +101,8 @@ HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
 void HintedRead::Write(const RowBlock& block) {
   load_.Prepare(block);
   load_.Write(block.rows());
-  if (indexes_ != Indexes::kDropped &&
+  // The user's triggers may need the indexes for each row.
+  if (indexes_ != Indexes::kDropped && !load_.layout().has_triggers &&
       RebuildingIsCheaper(destination_.db(), load_.layout().table, load_.counts().updated)) {
     SetIndexes({});
     indexes_ = Indexes::kDropped;
@@ -139,8 +141,9 @@ void HintedRead::Report(const ReadReport& report) {
         "lists; use FULL_TABLE or LOG_BASED through it.",
         table);
   }
-  if (report.checkpoint || progress.checkpoint)
+  if (report.checkpoint || progress.checkpoint) {
     destination_.checkpoints().Save(hints_.id, progress);
+  }
   const bool backfill = !report.checkpoint && hints_.covers != Coverage::kAll;
   if (done && !backfill && (!hints_.continues_from || hints_.load)) {
     load_.table().entry().match_columns.reset();

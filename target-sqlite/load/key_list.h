@@ -1,7 +1,8 @@
 #pragma once
 
 #include "target-sqlite/decode/messages.h"
-#include "target-sqlite/load/row_writer.h"
+#include "target-sqlite/load/key_finder.h"
+#include "target-sqlite/load/row_set.h"
 
 namespace target {
 

@@ -22,10 +22,11 @@ class Pacer {
   void Take(Message message) {
     const State* const state = std::get_if<State>(&message.content);
     const bool covers = state != nullptr && !(state->hints && state->hints->hold);
-    if (covers)
+    if (covers) {
       loading_ = state->hints &&
                  std::ranges::any_of(state->hints->reads,
                                      [](const ReadReport& read) { return read.load.has_value(); });
+    }
     if (!due_) due_ = Clock::now() + kCommitInterval;
     held_weight_ += message.weight;
     held_.push_back(std::move(message));

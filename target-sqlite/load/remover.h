@@ -1,6 +1,8 @@
 #pragma once
 
-#include "target-sqlite/load/row_writer.h"
+#include "target-sqlite/ledger/history.h"
+#include "target-sqlite/load/key_finder.h"
+#include "target-sqlite/load/row_set.h"
 #include "target-sqlite/schema/table.h"
 
 namespace target {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "target-sqlite/load/key_finder.h"
 #include "target-sqlite/sqlite/row_feed.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
@@ -116,8 +117,9 @@ void RowWriter::WriteSingly(Rows row, RowSet* seen) {
                                     layout_.Feed(), layout_.Stored(),
                                     SameKey(layout_.Named(layout_.key))));
     const Columns updated = WithoutKey(layout_);
-    if (!WithoutStamps(updated).empty())
+    if (!WithoutStamps(updated).empty()) {
       update_ = db_.Prepare(UpdateSql("UPDATE", layout_, updated));
+    }
   }
   db_.feed().Show(row);
   const std::optional<std::int64_t> rowid = find_->Integer();
@@ -130,12 +132,13 @@ void RowWriter::WriteAtOnce(Rows rows, RowSet* seen) {
   if (rows.cells.empty()) return;
   const bool observed = seen != nullptr && !layout_.key_is_rowid;
   std::optional<Statement>& write = observed ? observed_write_ : write_;
-  if (!write)
+  if (!write) {
     write =
         db_.Prepare(WriteSql(layout_, observed ? StoredRows::kObserved : StoredRows::kUnobserved));
+  }
   const ChangeWatch watch(db_, layout_.table, observed ? seen : nullptr);
   db_.feed().Show(rows, [seen](std::int64_t rowid) { seen->Add(rowid); });
-  if (ExtendTable(rows)) db_.feed().ImplyRowids(KeyCell());
+  if (AllExtendTable(rows)) db_.feed().ImplyRowids(KeyCell());
   write->Run();
   watch.AddTo(counts_, static_cast<std::int64_t>(rows.size()));
   if (seen == nullptr || observed) return;
@@ -147,16 +150,17 @@ std::size_t RowWriter::KeyCell() const { return layout_.Find(layout_.key[0])->ce
 
 // Whether many rows have rowids that ascend from above the table's highest. A table of the user's
 // may choose its rowids in another way, or pass over a row.
-bool RowWriter::ExtendTable(Rows rows) {
+bool RowWriter::AllExtendTable(Rows rows) {
   constexpr std::size_t kWorthAsking = 100;
   if (!layout_.key_is_rowid || !layout_.is_ours || rows.size() < kWorthAsking) return false;
   const std::size_t key = KeyCell();
   for (std::size_t i = 1; i < rows.size(); ++i) {
     if (rows.At(i - 1, key).integer >= rows.At(i, key).integer) return false;
   }
-  if (!highest_rowid_)
+  if (!highest_rowid_) {
     highest_rowid_ =
         db_.Prepare(fmt::format("SELECT max(t.{}) FROM {}", layout_.rowid, layout_.Stored()));
+  }
   return rows.At(0, key).integer > std::max<std::int64_t>(0, highest_rowid_->Integer().value_or(0));
 }
 
@@ -167,22 +171,6 @@ bool RowWriter::Overwrite(std::int64_t rowid, Rows row, const Columns& columns) 
   }
   db_.feed().Show(row);
   return overwrite_->Run({rowid}) > 0;
-}
-
-KeyFinder::KeyFinder(Database& db, const Layout& layout, const Columns& key)
-    : db_(db),
-      find_(db.Prepare(fmt::format("SELECT t.{} FROM {} LEFT JOIN {} ON {} AND {}", layout.rowid,
-                                   layout.Feed(), layout.Stored(), SameKey(key), layout.Live()))) {}
-
-Matches KeyFinder::Find(Rows rows) {
-  Matches matches;
-  db_.feed().Show(rows);
-  for (Cursor found = find_.Query(); found.Next();) matches.push_back(found.MaybeInteger(0));
-  return matches;
-}
-
-std::string SameKey(const Columns& key) {
-  return fmt::format("({}) = ({})", ListNames(key, "t."), ListIncoming(key));
 }
 
 }  // namespace target

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "target-sqlite/ledger/history.h"
-#include "target-sqlite/load/row_matcher.h"
 #include "target-sqlite/load/row_set.h"
+#include "target-sqlite/schema/layout.h"
 
 namespace target {
 
@@ -26,7 +26,7 @@ class RowWriter {
   void WriteAtOnce(Rows rows, RowSet* seen);
   void WriteSingly(Rows row, RowSet* seen);
   [[nodiscard]] std::size_t KeyCell() const;
-  [[nodiscard]] bool ExtendTable(Rows rows);
+  [[nodiscard]] bool AllExtendTable(Rows rows);
 
   Database& db_;
   const Layout& layout_;
@@ -38,21 +38,5 @@ class RowWriter {
   std::optional<Statement> update_;
   std::optional<Statement> highest_rowid_;
 };
-
-// Finds the unmarked rows that have the keys of incoming rows.
-class KeyFinder {
- public:
-  // `key` gives the cells of the key's columns in the incoming rows.
-  KeyFinder(Database& db, const Layout& layout, const Columns& key);
-
-  [[nodiscard]] Matches Find(Rows rows);
-
- private:
-  Database& db_;
-  Statement find_;
-};
-
-// A condition: the stored row has the incoming row's values in `key`.
-[[nodiscard]] std::string SameKey(const Columns& key);
 
 }  // namespace target

@@ -4,6 +4,7 @@
 
 #include "target-sqlite/load/destination.h"
 #include "target-sqlite/load/remover.h"
+#include "target-sqlite/load/row_writer.h"
 #include "target-sqlite/schema/table.h"
 
 namespace target {

@@ -26,7 +26,7 @@ struct FeedCursor : sqlite3_vtab_cursor {
   std::size_t first_cell;
 
   [[nodiscard]] const Value& At(std::size_t cell) const {
-    static constexpr Value kNull;
+    static constexpr Value kNull{};
     const Value* const value = &rows.cells[first_cell + cell];
     const bool implied =
         cell == rowid_cell && first_cell > 0 && (value - rows.width)->integer + 1 == value->integer;

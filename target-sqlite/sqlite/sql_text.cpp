@@ -31,10 +31,9 @@ std::string QuoteText(std::string_view text) {
   return '\'' + singer::ReplaceAll(text, "'", "''") + '\'';
 }
 
-std::string QuoteNames(const std::vector<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + QuoteName(name);
-  return list;
+std::string QuoteNames(std::vector<std::string> names) {
+  for (std::string& name : names) name = QuoteName(name);
+  return singer::Join(names, ", ");
 }
 
 bool SameName(std::string_view a, std::string_view b) {

@@ -10,7 +10,7 @@ namespace target {
 [[nodiscard]] std::string QuoteText(std::string_view text);
 
 // Quoted, and separated by commas.
-[[nodiscard]] std::string QuoteNames(const std::vector<std::string>& names);
+[[nodiscard]] std::string QuoteNames(std::vector<std::string> names);
 
 // SQLite ignores the case of ASCII letters in names.
 [[nodiscard]] bool SameName(std::string_view a, std::string_view b);

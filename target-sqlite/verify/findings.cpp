@@ -45,8 +45,9 @@ std::string Details(const Findings& each) {
                     rows.count > std::ssize(rows.examples) ? "; ..." : ""));
   };
   if (each.table_missing) add("the file has no such table");
-  if (each.bounded)
+  if (each.bounded) {
     add("extra rows were not looked for, because the tap has start_date or end_date");
+  }
   list("missing", each.missing);
   list("extra", each.extra);
   list("different in " + singer::Join({each.columns.begin(), each.columns.end()}, ", "),

@@ -6,7 +6,7 @@
 
 #include "common/text.h"
 #include "target-sqlite/ledger/ledger.h"
-#include "target-sqlite/load/row_writer.h"
+#include "target-sqlite/load/key_finder.h"
 #include "target-sqlite/schema/plan.h"
 #include "target-sqlite/schema/spelling.h"
 #include "target-sqlite/sqlite/row_feed.h"
@@ -164,8 +164,9 @@ void TableCheck::Classify(Rows row, std::optional<std::int64_t> rowid) {
   if (matcher_) return findings_.columns.insert(absent_.begin(), absent_.end());
   for (Cursor differs = differences_->Query({*rowid}); differs.Next();) {
     for (int i = 0; i < differs.width(); ++i) {
-      if (differs.Integer(i) != 0)
+      if (differs.Integer(i) != 0) {
         findings_.columns.insert(compared_[static_cast<std::size_t>(i)].name);
+      }
     }
   }
 }

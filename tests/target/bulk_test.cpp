@@ -53,6 +53,21 @@ TEST_F(TargetBulk, IndexesThatABulkUpdateDropsAreBackAtEachCommit) {
   EXPECT_NE(Query("PRAGMA schema_version"), version) << "The index was never dropped.";
 }
 
+TEST_F(TargetBulk, IndexesStayForTheUsersTriggers) {
+  Sync(kIdAndV, "'id'", kIndexed, Rows(Range(1, 12'000)));
+  Execute(
+      "CREATE TRIGGER watch AFTER UPDATE ON t BEGIN "
+      "SELECT id FROM t INDEXED BY \"t.by_v\" WHERE v = 'none'; END");
+  EXPECT_THAT(Sync(kIdAndV, "'id'", kIndexed, Rows(Range(1, 12'000), "b")), Succeeds());
+  EXPECT_EQ(Query("SELECT DISTINCT v FROM t"), "b");
+}
+
+TEST_F(TargetBulk, NoInputLeavesAnotherProgramsFileAsItIs) {
+  Execute("CREATE TABLE mine (a)");
+  EXPECT_THAT(RunShell("sleep 0.5 | target-sqlite -d " + file_), Succeeds());
+  EXPECT_EQ(Query("PRAGMA journal_mode"), "delete");
+}
+
 class TargetNewFile : public TargetTest {
  protected:
   // Commits 100 rows of a load, and leaves the run open.

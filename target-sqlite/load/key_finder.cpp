@@ -1,0 +1,25 @@
+#include "target-sqlite/load/key_finder.h"
+
+#include <fmt/core.h>
+
+#include "target-sqlite/sqlite/row_feed.h"
+
+namespace target {
+
+KeyFinder::KeyFinder(Database& db, const Layout& layout, const Columns& key)
+    : db_(db),
+      find_(db.Prepare(fmt::format("SELECT t.{} FROM {} LEFT JOIN {} ON {} AND {}", layout.rowid,
+                                   layout.Feed(), layout.Stored(), SameKey(key), layout.Live()))) {}
+
+Matches KeyFinder::Find(Rows rows) {
+  Matches matches;
+  db_.feed().Show(rows);
+  for (Cursor found = find_.Query(); found.Next();) matches.push_back(found.MaybeInteger(0));
+  return matches;
+}
+
+std::string SameKey(const Columns& key) {
+  return fmt::format("({}) = ({})", ListNames(key, "t."), ListIncoming(key));
+}
+
+}  // namespace target
