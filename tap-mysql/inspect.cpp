@@ -51,8 +51,9 @@ std::string Remarks(const Plan& plan) {
 }
 
 std::string PlanAsText(const std::vector<Plan>& plans) {
-  if (plans.empty())
+  if (plans.empty()) {
     return "No table would be read. Check the selection and the user's SELECT privilege.\n";
+  }
   std::vector<std::vector<std::string>> rows = {
       {"TABLE", "ROWS", "SIZE", "METHOD", "KEY", "DELETES", "REASON"}};
   std::string advice;

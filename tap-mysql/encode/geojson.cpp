@@ -43,8 +43,9 @@ class WkbReader {
   template <typename Item>
   std::string List(const Item& item) {
     std::string text = "[";
-    for (auto left = Take<std::uint32_t>(); left > 0; --left)
+    for (auto left = Take<std::uint32_t>(); left > 0; --left) {
       text += item() + (left > 1 ? ", " : "");
+    }
     return text + "]";
   }
 

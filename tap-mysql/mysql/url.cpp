@@ -41,8 +41,9 @@ void ReadAddress(std::string_view address, Json& parts) {
   if (!address.empty()) parts["host"] = PercentDecode(address);
   if (port.empty()) return;
   const auto number = singer::ParseInteger(port);
-  if (!number || *number < 1 || *number > 65535)
+  if (!number || *number < 1 || *number > 65535) {
     RejectUrl("has a port that is not from 1 to 65535");
+  }
   parts["port"] = *number;
 }
 

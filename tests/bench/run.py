@@ -23,7 +23,6 @@ ENVIRONMENTS = {"stock": [], "python": ["pipelinewise-tap-mysql", "meltano-targe
 MARIADB_ONLY = ["target", "meltano"]
 
 
-
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument

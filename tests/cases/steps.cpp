@@ -52,8 +52,9 @@ Variant Instantiate(const Step& each, std::vector<Step> steps) {
 std::vector<Variant> ParseCase(const std::string& text) {
   std::vector<Step> headings;
   std::vector<Step> steps;
-  for (const Step& step : ParseSteps(text))
+  for (const Step& step : ParseSteps(text)) {
     (step.verb == "each" ? headings : steps).push_back(step);
+  }
   if (headings.empty()) return {{"", steps}};
   std::vector<Variant> variants;
   variants.reserve(headings.size());

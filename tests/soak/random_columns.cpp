@@ -61,8 +61,9 @@ std::string TextValue(Dice& dice) {
 
 std::string BytesValue(Dice& dice) {
   std::string bytes;
-  for (int i = Length(dice); i > 0; --i)
+  for (int i = Length(dice); i > 0; --i) {
     bytes += static_cast<char>(dice.OneIn(4) ? 0 : dice.Bits());
+  }
   return BlobLiteral(bytes);
 }
 

@@ -74,8 +74,9 @@ TEST_P(Soak, LosesNothing) {
     Configure(round);
     if (round % 4 == 3) DeleteTheCopy();
     traffic.RunFor(std::chrono::seconds(round == 0 ? 5 : 15));
-    while (traffic.Busy() && !HasFailure())
+    while (traffic.Busy() && !HasFailure()) {
       Sync(dice_.OneIn(3) ? Fate::kFinishes : Fate::kIsKilled);
+    }
     Sync(Fate::kFinishes);
 
     fmt::print("{}, {} syncs, {} killed\n", traffic.Summary(), syncs_, kills_);
