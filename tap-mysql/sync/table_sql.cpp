@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::string_view kZeroDate = "'0000-00-00'";
 
+// These hashes are summed. One CRC is linear: the same edit flips the same bits for any row, and in
+// about one pair of rows in 10,000 the two changes cancel. A second CRC, of the digits, mixes them.
 std::string HashOf(const std::vector<const Column*>& columns) {
   std::vector<std::string> parts;
   for (const Column* column : columns) {
@@ -23,8 +25,9 @@ std::string HashOf(const std::vector<const Column*>& columns) {
     if (column->kind == ColumnKind::kBit) part += " + 0";
     parts.push_back(column->nullable ? fmt::format("IFNULL({}, 'N')", part) : part);
   }
-  return parts.size() == 1 ? fmt::format("CRC32({})", parts[0])
-                           : fmt::format("CRC32(CONCAT_WS(',', {}))", singer::Join(parts, ", "));
+  const std::string text =
+      parts.size() == 1 ? parts[0] : fmt::format("CONCAT_WS(',', {})", singer::Join(parts, ", "));
+  return fmt::format("CRC32(CRC32({}))", text);
 }
 
 // ENUM and SET sort by position but compare as text, and some character sets have characters that
