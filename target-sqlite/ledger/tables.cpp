@@ -27,7 +27,7 @@ TableEntry ReadEntry(const Cursor& row) {
   entry.state_id = row.Text(5);
   columns.at("renamed").get_to(entry.renamed);
   columns.at("source_types").get_to(entry.source_types);
-  entry.written = columns.value("written", entry.written);
+  entry.uses = columns.value("uses", entry.uses);
   columns.at("undeclared").get_to(entry.undeclared);
   if (columns.contains("match")) columns["match"].get_to(entry.match_columns.emplace());
   entry.versions = {row.MaybeInteger(7), row.Integer(8) != 0};
@@ -68,7 +68,7 @@ std::vector<std::string> AllStreams(Database& db) {
 void SaveTable(Database& db, const TableEntry& entry) {
   nlohmann::json columns = {{"renamed", entry.renamed},
                             {"source_types", entry.source_types},
-                            {"written", entry.written},
+                            {"uses", entry.uses},
                             {"undeclared", entry.undeclared}};
   if (entry.match_columns) columns["match"] = *entry.match_columns;
   db.Cached(

@@ -13,6 +13,13 @@ namespace target {
 // Who made a table.
 enum class Origin { kTarget, kMeltano, kUser };
 
+// What a column was at the last SCHEMA. The ledger holds the number.
+enum class ColumnUse {
+  kField,    // A field of that SCHEMA filled it.
+  kTargets,  // Another that the target made, such as that of a dropped field.
+  kUsers,
+};
+
 // What is known of another tap's versioned loads.
 struct VersionHistory {
   std::optional<std::int64_t> last;
@@ -31,8 +38,8 @@ struct TableEntry {
 
   std::map<std::string, std::string> renamed;       // Field to column, where they differ.
   std::map<std::string, std::string> source_types;  // By column, as of the last SCHEMA.
-  std::set<std::string> written;     // The columns that the target has written, in lower case.
-  std::set<std::string> undeclared;  // Columns that only records brought.
+  std::map<std::string, ColumnUse> uses;            // By column, in lower case.
+  std::set<std::string> undeclared;                 // Columns that only records brought.
   // Set until a change of columns or key is followed by a finished read: the columns by which an
   // incoming row is recognised as one from before the change.
   std::optional<std::vector<std::string>> match_columns;

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
 
-#include "common/text.h"
 #include "target-sqlite/decode/messages.h"
+#include "target-sqlite/schema/column_names.h"
 #include "target-sqlite/schema/meltano.h"
 
 namespace target {
@@ -53,58 +52,6 @@ Columns MetadataColumns(singer::Time started) {
                 std::to_string(milliseconds.time_since_epoch().count()))};
 }
 
-// Fields may differ only in letter case, and columns may not. A field that has a column keeps it;
-// the others take their own name, or that name and a number.
-void MakeNamesDistinct(Columns& columns, const TableInfo& stored, TableEntry& entry) {
-  std::map<std::string, std::string>& renamed = entry.renamed;
-  // Where a column has gone, one that is new to the target may be that column, renamed.
-  const bool renaming = std::erase_if(entry.written, [&](const std::string& name) {
-                          return stored.Find(name) == nullptr;
-                        }) > 0;
-  const bool knows_its_own = entry.origin == Origin::kTarget && !entry.written.empty() && !renaming;
-  const auto is_users = [&](const StoredColumn& column) {
-    return column.generated ||
-           (knows_its_own && !entry.written.contains(singer::Lower(column.name)));
-  };
-  const auto identity = [](const Column& column) {
-    return column.members.empty() ? column.field->name
-                                  : fmt::format("{}.{}", column.name, column.field->name);
-  };
-  std::unordered_set<std::string> taken;
-  for (const auto& earlier : renamed) taken.insert(singer::Lower(earlier.second));
-  std::vector<Column*> unnamed;
-  for (Column& column : columns) {
-    std::ranges::replace(column.name, '\0', '_');
-    const StoredColumn* const same = stored.Find(column.name);
-    if (const auto earlier = renamed.find(identity(column)); earlier != renamed.end()) {
-      column.name = earlier->second;
-    } else if (same == nullptr || same->name != column.name || is_users(*same) ||
-               !taken.insert(singer::Lower(column.name)).second) {
-      unnamed.push_back(&column);
-    }
-  }
-  std::vector<Column*> colliding;
-  for (Column* column : unnamed) {
-    const std::string folded = singer::Lower(column->name);
-    const StoredColumn* const same = stored.Find(folded);
-    const bool hides_rowid =
-        (folded == "rowid" || folded == "oid" || folded == "_rowid_") &&
-        taken.count("rowid") + taken.count("oid") + taken.count("_rowid_") == 2;
-    if (hides_rowid || (same != nullptr && is_users(*same)) || !taken.insert(folded).second) {
-      colliding.push_back(column);
-    }
-  }
-  for (Column* column : colliding) {
-    std::string name;
-    for (int number = 2;
-         name.empty() || stored.Find(name) != nullptr || !taken.insert(singer::Lower(name)).second;
-         ++number) {
-      name = fmt::format("{}_{}", column->name, number);
-    }
-    column->name = renamed[identity(*column)] = name;
-  }
-}
-
 void AddFields(const StreamSchema& schema, const StreamSettings& settings, Origin origin,
                Layout& layout) {
   for (std::size_t i = 0; i < schema.fields.size(); ++i) {
@@ -139,7 +86,8 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   layout.table = entry.name;
   layout.width = kFirstFieldCell + schema.fields.size();
   AddFields(schema, chosen, entry.origin, layout);
-  MakeNamesDistinct(layout.columns, stored, entry);
+  const std::set<std::string> users = UsersColumns(layout.columns, stored, entry);
+  MakeNamesDistinct(layout.columns, stored, users, entry.renamed);
 
   for (const Column& column : layout.columns) {
     if (!column.field->declared && column.role == Role::kData) entry.undeclared.insert(column.name);
@@ -161,8 +109,8 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   // SQLite has no table without columns.
   if (layout.columns.empty()) add({"_singer_placeholder"});
 
+  entry.uses = ColumnUses(layout.columns, stored, users);
   for (Column& column : layout.columns) {
-    entry.written.insert(singer::Lower(column.name));
     if (const StoredColumn* same = stored.Find(column.name)) {
       column.affinity = AffinityOf(same->type);
     }

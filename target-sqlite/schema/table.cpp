@@ -28,10 +28,9 @@ bool KeepsAll(const Layout& layout, const Column& column, Rows rows) {
 
 void Table::Conform(SchemaPointer schema, OldRows old_rows) {
   TableInfo stored = InspectTable(db_, entry_.name);
-  const std::map<std::string, std::string> renamed = entry_.renamed;
   layout_ = PlanLayout(*schema, settings_, stored, entry_);
   for (const auto& [field, name] : entry_.renamed) {
-    if (renamed.contains(field)) continue;
+    if (stored.Find(name) != nullptr) continue;
     singer::LogWarning("{}: the name {} is taken, so that column is {}.", entry_.name, field, name);
   }
   schema_ = std::move(schema);
@@ -93,7 +92,7 @@ bool Table::MakeRoomFor(Rows rows) {
 
 void Table::AddMark() {
   AddColumn(db_, entry_.name, layout_.columns.emplace_back(PlanMark(*schema_)));
-  entry_.written.insert(layout_.columns.back().name);
+  entry_.uses[layout_.columns.back().name] = ColumnUse::kTargets;
 }
 
 void Table::SaveEntry() {
@@ -120,7 +119,7 @@ void Table::Adopt(const TableInfo& stored) {
   layout_.rowid = stored.RowidName();
   layout_.key_is_rowid = stored.KeyIsRowid();
   layout_.is_ours = entry_.origin == Origin::kTarget;
-  layout_.has_triggers = directory_.HasTriggers(entry_.name);
+  LookForTriggers();
   for (Column& column : layout_.columns) {
     column.affinity = AffinityOf(stored.Find(column.name)->type);
   }

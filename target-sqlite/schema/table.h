@@ -30,6 +30,9 @@ class Table {
   // Adds the column that marks rows as gone. REQUIRES: the layout has none.
   void AddMark();
 
+  // Finds out anew whether the table has triggers. This voids no statement.
+  void LookForTriggers() { layout_.has_triggers = directory_.HasTriggers(entry_.name); }
+
   // Whether the table was created or rebuilt since the last call, and so has no statistics.
   [[nodiscard]] bool TakeIsFresh() { return std::exchange(fresh_, false); }
 

@@ -80,6 +80,35 @@ TEST_F(TargetChanges, ANewFieldLeavesTheUsersColumnOfThatNameAlone) {
   EXPECT_EQ(Query("SELECT v, v_2 FROM t"), "mine|a");
 }
 
+TEST_F(TargetChanges, DroppingAnotherColumnDoesNotGiveAwayTheUsers) {
+  Load(Schema("t", kIdAndV + " old:string") + Rows({1}));
+  Load(Schema("t", kIdAndV));
+  Execute("ALTER TABLE t DROP old; ALTER TABLE t ADD note; UPDATE t SET note = 'mine'");
+  Load(Schema("t", kIdAndV + " note:string") + Record("t", "'id':1,'note':'new'"));
+  EXPECT_EQ(Query("SELECT note, note_2 FROM t"), "mine|new");
+
+  Execute("ALTER TABLE t ADD title; UPDATE t SET title = 'mine'");
+  Load(Schema("t", kIdAndV));
+  Execute("ALTER TABLE t DROP v");
+  Load(Schema("t", "id:integer title:string") + Record("t", "'id':1,'title':'new'"));
+  EXPECT_EQ(Query("SELECT title, title_2 FROM t"), "mine|new");
+}
+
+TEST_F(TargetChanges, ANumberedColumnThatIsDroppedIsNamedAfresh) {
+  const std::string noted =
+      Schema("t", "id:integer note:string") + Record("t", "'id':1,'note':'new'");
+  Load(Schema("t", "id:integer") + Record("t", "'id':1"));
+  Execute("ALTER TABLE t ADD note; UPDATE t SET note = 'mine'");
+  Load(noted);
+  Execute("ALTER TABLE t DROP note_2");
+  EXPECT_THAT(Load(noted).err, HasSubstr("that column is note_2"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|mine|new");
+
+  Execute("ALTER TABLE t DROP note_2; ALTER TABLE t RENAME note TO remark");
+  Load(noted);
+  EXPECT_EQ(Query("SELECT remark, note FROM t"), "mine|new");
+}
+
 TEST_F(TargetChanges, AColumnThatTheUserRenamesAlongWithTheSourceIsFilled) {
   Load(Schema("t", kIdAndV) + Rows({1}));
   Execute("ALTER TABLE t RENAME v TO title");

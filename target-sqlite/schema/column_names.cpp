@@ -1,0 +1,103 @@
+#include "target-sqlite/schema/column_names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "common/text.h"
+#include "target-sqlite/sqlite/sql_text.h"
+
+namespace target {
+namespace {
+
+std::string FieldIdentity(const Column& column) {
+  return column.members.empty() ? column.field->name
+                                : fmt::format("{}.{}", column.name, column.field->name);
+}
+
+// How many of the last SCHEMA's fields have left both the stream and the table.
+std::size_t GoneFromBoth(const Columns& fields, const TableInfo& stored, const TableEntry& entry) {
+  const std::vector<std::string> sent = NamesOf(fields);
+  return static_cast<std::size_t>(std::ranges::count_if(entry.uses, [&](const auto& each) {
+    return each.second == ColumnUse::kField && stored.Find(each.first) == nullptr &&
+           !HasName(sent, each.first);
+  }));
+}
+
+}  // namespace
+
+std::set<std::string> UsersColumns(const Columns& fields, const TableInfo& stored,
+                                   const TableEntry& entry) {
+  const bool knows_its_own = entry.origin == Origin::kTarget && !entry.uses.empty();
+  std::set<std::string> users;
+  std::set<std::string> unknown;
+  for (const StoredColumn& column : stored.columns) {
+    std::string name = singer::Lower(column.name);
+    const auto use = entry.uses.find(name);
+    if (column.generated || (use != entry.uses.end() && use->second == ColumnUse::kUsers)) {
+      users.insert(std::move(name));
+    } else if (knows_its_own && use == entry.uses.end()) {
+      unknown.insert(std::move(name));
+    }
+  }
+  if (unknown.empty()) return users;
+  // In place of fields that have gone, these were renamed along with the source.
+  if (unknown.size() <= GoneFromBoth(fields, stored, entry)) {
+    for (const Column& field : fields) unknown.erase(singer::Lower(field.name));
+  }
+  users.merge(unknown);
+  return users;
+}
+
+void MakeNamesDistinct(Columns& fields, const TableInfo& stored, const std::set<std::string>& users,
+                       std::map<std::string, std::string>& renamed) {
+  std::erase_if(renamed, [&](const auto& each) { return stored.Find(each.second) == nullptr; });
+  std::unordered_set<std::string> taken(users.begin(), users.end());
+  for (const auto& earlier : renamed) taken.insert(singer::Lower(earlier.second));
+  const auto take = [&](const std::string& name) {
+    return taken.insert(singer::Lower(name)).second;
+  };
+
+  std::vector<Column*> unnamed;
+  for (Column& column : fields) {
+    std::ranges::replace(column.name, '\0', '_');
+    const StoredColumn* const same = stored.Find(column.name);
+    if (const auto earlier = renamed.find(FieldIdentity(column)); earlier != renamed.end()) {
+      column.name = earlier->second;
+    } else if (same == nullptr || same->name != column.name || !take(column.name)) {
+      unnamed.push_back(&column);
+    }
+  }
+  std::vector<Column*> colliding;
+  for (Column* column : unnamed) {
+    const std::string folded = singer::Lower(column->name);
+    const bool hides_rowid =
+        (folded == "rowid" || folded == "oid" || folded == "_rowid_") &&
+        taken.count("rowid") + taken.count("oid") + taken.count("_rowid_") == 2;
+    if (hides_rowid || !take(folded)) colliding.push_back(column);
+  }
+  for (Column* column : colliding) {
+    std::string name;
+    for (int number = 2; name.empty() || stored.Find(name) != nullptr || !take(name); ++number) {
+      name = fmt::format("{}_{}", column->name, number);
+    }
+    column->name = renamed[FieldIdentity(*column)] = name;
+  }
+}
+
+std::map<std::string, ColumnUse> ColumnUses(const Columns& planned, const TableInfo& stored,
+                                            const std::set<std::string>& users) {
+  std::map<std::string, ColumnUse> uses;
+  for (const Column& column : planned) {
+    uses.emplace(singer::Lower(column.name),
+                 column.field == nullptr ? ColumnUse::kTargets : ColumnUse::kField);
+  }
+  for (const StoredColumn& column : stored.columns) {
+    const std::string name = singer::Lower(column.name);
+    uses.emplace(name, users.contains(name) ? ColumnUse::kUsers : ColumnUse::kTargets);
+  }
+  return uses;
+}
+
+}  // namespace target
