@@ -43,8 +43,9 @@ ForeignChange Destination::Begin() {
   history_.Enter();
   const auto earlier = std::exchange(data_version_, db_.Cached("PRAGMA data_version").Integer());
   if (earlier == data_version_) return ForeignChange::kNone;
-  return schema_version_ == db_.Cached("PRAGMA schema_version").Integer() ? ForeignChange::kRows
-                                                                          : ForeignChange::kSchema;
+  if (schema_version_ == db_.Cached("PRAGMA schema_version").Integer()) return ForeignChange::kRows;
+  directory_.Forget();
+  return ForeignChange::kSchema;
 }
 
 void Destination::MarkState() {

@@ -74,7 +74,6 @@ Columns WithoutKey(const Layout& layout) {
 // Sets the columns of the row with a given rowid from the feed's one row, if they differ.
 std::string UpdateSql(std::string_view verb, const Layout& layout, const Columns& columns) {
   const Columns compared = WithoutStamps(columns);
-
   return fmt::format(
       "{0} {1} SET ({2}) = (SELECT {3} FROM {4}) WHERE t.{5} = ? AND ({6}) IS NOT (SELECT {7} FROM "
       "{4})",

@@ -9,7 +9,7 @@
 namespace target {
 
 // The statements that put rows into one table, each prepared when first needed.
-// REQUIRES: the layout does not change.
+// REQUIRES: the layout does not change, but for has_triggers.
 class RowWriter {
  public:
   RowWriter(Database& db, const Layout& layout, Counts& counts)

@@ -97,8 +97,10 @@ void TableLoad::Remove(RowSet& rows) {
 
 void TableLoad::OnForeignChange(ForeignChange change) {
   remover_.Reset();
+  if (change != ForeignChange::kSchema) return;
+  table_.LookForTriggers();
   // VACUUM renumbers the rows of a table without a key.
-  if (change == ForeignChange::kSchema && layout().key.empty() && (matcher_ || noted_)) {
+  if (layout().key.empty() && (matcher_ || noted_)) {
     throw singer::Error(
         "Another program changed the file's schema while this table, which has no key, was being "
         "replaced. Run again.",

@@ -40,6 +40,9 @@ class TableDirectory {
 
   [[nodiscard]] bool HasTriggers(const std::string& table);
 
+  // Call when another program has changed the schema.
+  void Forget() { unmarked_ = triggered_ = std::nullopt; }
+
  private:
   [[nodiscard]] std::optional<TableEntry> Owner(const std::string& name);
   [[nodiscard]] bool IsMeltanos(const std::string& name);

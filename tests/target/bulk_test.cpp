@@ -62,6 +62,21 @@ TEST_F(TargetBulk, IndexesStayForTheUsersTriggers) {
   EXPECT_EQ(Query("SELECT DISTINCT v FROM t"), "b");
 }
 
+TEST_F(TargetBulk, ATriggerMadeDuringTheRunSeesEachRowsId) {
+  Process target(Target(), kLive);
+  target.Write(Schema("t", kIdAndV) + Rows({1}) + State("{'at':1}"));
+  ASSERT_TRUE(Prints(target, "at"));
+  Execute(
+      "CREATE TRIGGER pass_over BEFORE INSERT ON t WHEN new.v = '4' OR new.id = 6 BEGIN SELECT "
+      "RAISE(IGNORE); END");
+  std::string records;
+  for (const int id : Range(2, 399)) records += Rows({id}, std::to_string(id));
+  target.Write(records);
+  target.CloseInput();
+  EXPECT_THAT(target.Wait(), Succeeds());
+  EXPECT_EQ(Query("SELECT count(*), total(id != v + 0) FROM t WHERE id > 1"), "397|0");
+}
+
 TEST_F(TargetBulk, NoInputLeavesAnotherProgramsFileAsItIs) {
   Execute("CREATE TABLE mine (a)");
   EXPECT_THAT(RunShell("sleep 0.5 | target-sqlite -d " + file_), Succeeds());
