@@ -97,6 +97,7 @@ void OpenReads::Apply(const State& state) {
       reported_ = true;
     }
     reporting_ = reported_ = false;
+    if (tap_.all_or_none() && !lacking_.empty()) KeepOnlyTheLacks();
   } else if (state.value) {
     resuming_ = state.value->find(kResumePosition) != std::string::npos;
   }
@@ -172,6 +173,18 @@ void OpenReads::RollBackAll() {
   destination_.RollBackToState();
 }
 
+// The run is dropped, yet the next one must know which tables to read whole.
+void OpenReads::KeepOnlyTheLacks() {
+  RollBackAll();
+  refusals_.PutBackAll();
+  Begin();
+  for (const auto& [table, lack] : lacking_) {
+    Progress progress = destination_.checkpoints().Of(lack.read_id, table);
+    progress.lacks_keys = true;
+    if (progress.checkpoint) destination_.checkpoints().Save(lack.read_id, progress);
+  }
+}
+
 std::vector<std::string> OpenReads::StreamsOf(const std::string& id) const {
   std::vector<std::string> streams;
   for (auto [at, end] = streams_by_id_.equal_range(id); at != end; ++at) {
@@ -215,7 +228,7 @@ void OpenReads::Report(const ReadReport& report) {
     took_any_ |= reached;
     HintedRead& read = hinted_.at(stream);
     if (read.lacking() > 0) {
-      lacking_[read.load().layout().table] = read.lacking();
+      lacking_[read.load().layout().table] = {report.id, read.lacking()};
       refusals_.Withhold(report.id);
     }
     if (report.outcome != Outcome::kPartial) Close(stream);

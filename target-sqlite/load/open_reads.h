@@ -12,6 +12,12 @@
 
 namespace target {
 
+// Keys that a read listed and its table has not.
+struct Lack {
+  std::string read_id;
+  std::int64_t keys = 0;
+};
+
 // Takes each message to the read that it concerns, inside a transaction. An Error names the stream.
 // A hinted read that fails is refused by itself, wherever its changes can be told from others'.
 class OpenReads {
@@ -33,8 +39,8 @@ class OpenReads {
     return !refusals_.empty() && !took_any_ && hinted_.empty();
   }
 
-  // Tables that lack keys which their source has, with how many.
-  [[nodiscard]] const std::map<std::string, std::int64_t>& lacking() const { return lacking_; }
+  // By table.
+  [[nodiscard]] const std::map<std::string, Lack>& lacking() const { return lacking_; }
 
  private:
   void Begin();
@@ -42,6 +48,7 @@ class OpenReads {
                const std::function<void()>& action);
   [[nodiscard]] bool Withdraw(const std::string& stream);
   void RollBackAll();
+  void KeepOnlyTheLacks();
   [[nodiscard]] std::vector<std::string> StreamsOf(const std::string& id) const;
   void Close(const std::string& stream);
   void DropFailedReads(const std::vector<ReadReport>& reports);
@@ -61,10 +68,9 @@ class OpenReads {
   std::set<std::string> wrote_before_mark_;
   std::set<std::string> rows_since_mark_;
 
-  std::map<std::string, std::int64_t> lacking_;
+  std::map<std::string, Lack> lacking_;
   bool resuming_ = false;
   bool took_any_ = false;
-
   bool reported_ = false;   // The STATE at hand has changed the file.
   bool reporting_ = false;  // The reports of a STATE are being applied.
 };

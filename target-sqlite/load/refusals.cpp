@@ -20,11 +20,11 @@ void Refusals::Add(const std::string& id, const std::string& stream, const singe
 }
 
 const std::string& Refusals::Amend(std::string state) {
-  if (empty() && withheld_.empty()) return last_state_ = std::move(state);
+  if (empty() && withheld_.empty() && !puts_back_all_) return last_state_ = std::move(state);
   JsonMembers members = SplitObject(state);
   for (auto& [name, text] : members) {
     if (name != "bookmarks") continue;
-    JsonMembers bookmarks = SplitObject(text);
+    JsonMembers bookmarks = SplitObject(puts_back_all_ ? MemberText(last_state_, name) : text);
     for (auto& [id, bookmark] : bookmarks) {
       if (Has(id)) bookmark = bookmarks_.at(id);
       if (withheld_.contains(id)) bookmark.clear();

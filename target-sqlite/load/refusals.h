@@ -20,6 +20,9 @@ class Refusals {
   // The read was taken, but its table needs reading again, so later states get no bookmark for it.
   void Withhold(const std::string& id) { withheld_.insert(id); }
 
+  // Nothing since the last state was kept, so the next one gets that state's bookmarks.
+  void PutBackAll() { puts_back_all_ = true; }
+
   [[nodiscard]] bool Has(const std::string& id) const { return bookmarks_.contains(id); }
   [[nodiscard]] bool empty() const { return bookmarks_.empty(); }
 
@@ -35,6 +38,7 @@ class Refusals {
   std::map<std::string, std::string> bookmarks_;  // By id. Empty text where there was none.
   std::vector<std::string> streams_;
   std::set<std::string> withheld_;
+  bool puts_back_all_ = false;
   singer::ExitCode code_ = singer::ExitCode::kRetry;
 };
 

@@ -10,17 +10,18 @@
 namespace target {
 namespace {
 
-std::optional<singer::Error> LackOfKeys(const std::map<std::string, std::int64_t>& lacking) {
+std::optional<singer::Error> LackOfKeys(const std::map<std::string, Lack>& lacking,
+                                        const TapRun& tap) {
   if (lacking.empty()) return std::nullopt;
   std::vector<std::string> tables;
-  for (const auto& [table, count] : lacking) {
-    tables.push_back(singer::WithCommas(static_cast<std::uint64_t>(count)) + " in " + table);
+  for (const auto& [table, lack] : lacking) {
+    tables.push_back(singer::WithCommas(static_cast<std::uint64_t>(lack.keys)) + " in " + table);
   }
   return singer::Error(
-      fmt::format(
-          "The source has rows that the copy lacks ({}), so none were deleted there. Run again: "
-          "the state now has no bookmark for those tables, so the tap reads them whole.",
-          singer::Join(tables, ", ")),
+      fmt::format("The source has rows that the copy lacks ({}), so {}. Run again: "
+                  "the state now has no bookmark for those tables, so the tap reads them whole.",
+                  singer::Join(tables, ", "),
+                  tap.all_or_none() ? "nothing was loaded" : "none were deleted there"),
       singer::ExitCode::kRetry);
 }
 
@@ -85,7 +86,7 @@ void Session::Finish() {
   if (!destination_) throw singer::Error(tap_.failure().value());
   reads_->Finish();
   std::optional<singer::Error> failure = refusals_.Failure();
-  if (!failure) failure = tap_.failure() ? tap_.failure() : LackOfKeys(reads_->lacking());
+  if (!failure) failure = tap_.failure() ? tap_.failure() : LackOfKeys(reads_->lacking(), tap_);
   if (!failure) settings_.WarnOfUnusedEntries(AllStreams(destination_->db()));
   destination_->history().Close(
       failure ? "failed" : "done",
