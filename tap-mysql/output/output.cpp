@@ -17,6 +17,8 @@ namespace {
 using singer::Json;
 
 constexpr std::array<std::string_view, 4> kOutcomeNames = {"partial", "done", "failed", "skipped"};
+constexpr std::array<std::string_view, 3> kFlagMembers = {"", R"(,"follows":true)",
+                                                          R"(,"rollback":true)"};
 constexpr std::size_t kSmallStateBytes = 16 << 10;
 constexpr std::size_t kKeyBytesPerState = 256 << 10;
 constexpr std::size_t kRowBytesPerStateByte = 16;
@@ -53,7 +55,8 @@ void Output::Open(Hints hints, Commits commits, Stay stay) {
   hints_ = hints;
   singer::EnlargePipe(STDOUT_FILENO);
   holding_ = commits == Commits::kTogether;
-  if (hints_ == Hints::kOn) Print("open", nullptr, stay == Stay::kUntilStopped ? "follows" : "");
+  if (hints_ == Hints::kOn)
+    Print("open", nullptr, stay == Stay::kUntilStopped ? Flag::kFollows : Flag::kNone);
 }
 
 void Output::Close(const singer::Error* failure) {
@@ -106,7 +109,7 @@ void Output::PrintStateIfReportsWait() {
 }
 
 void Output::PrintRollback() {
-  if (!holding_) Print("open", nullptr, "rollback");
+  if (!holding_) Print("open", nullptr, Flag::kRollback);
 }
 
 void Output::StartOver() {
@@ -126,7 +129,7 @@ void Output::PrintStateIfDue() {
   }
 }
 
-void Output::Print(std::string_view run, const singer::Error* failure, std::string_view flag) {
+void Output::Print(std::string_view run, const singer::Error* failure, Flag flag) {
   std::string line =
       fmt::format(R"({{"type":"STATE","value":{{"currently_syncing":{},"bookmarks":{{)",
                   StringOrNull(syncing_));
@@ -147,7 +150,7 @@ void Output::Print(std::string_view run, const singer::Error* failure, std::stri
         kStateVersion, run, holding_, StringOrNull(failure == nullptr ? "" : failure->what()),
         failure != nullptr && failure->code() == singer::ExitCode::kRetry,
         holding_ ? "" : singer::Join(reports_, ","),
-        flag.empty() ? "" : fmt::format(R"(,"{}":true)", flag));
+        kFlagMembers.at(static_cast<std::size_t>(flag)));
   }
   line += '}';
   if (!keys_.empty()) line.append(R"(,"x-sync":{"keys":[)").append(keys_).append("]}");

@@ -73,12 +73,13 @@ class Output {
   void PrintStateIfDue();
 
  private:
-  // `flag` names a further hint that is true.
-  void Print(std::string_view run, const singer::Error* failure, std::string_view flag = {});
+  // A hint that a STATE has only where it is true.
+  enum class Flag { kNone, kFollows, kRollback };
+
+  void Print(std::string_view run, const singer::Error* failure, Flag flag = Flag::kNone);
 
   Hints hints_ = Hints::kOn;
   bool holding_ = false;
-
   std::mutex turn_;
 
   std::string other_members_;

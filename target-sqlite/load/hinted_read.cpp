@@ -88,7 +88,6 @@ std::string MayBeSentAgain(const StreamSchema& schema, const Layout& layout) {
 HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
     : destination_(destination), hints_(*schema->hints), load_(StartLoad(destination, schema)) {
   load_.table().entry().source = hints_.source;
-
   const bool prunes = Prunes(hints_, load_.settings());
   if (load_.layout().key.empty() && load_.settings().load_method != LoadMethod::kAppendOnly &&
       hints_.covers != Coverage::kUnknown) {

@@ -41,7 +41,6 @@ class Journal {
   const FileLocks& locks_;
   std::string path_;
   std::optional<Descriptor> openings_;  // Set while private. Readable once the file is opened.
-
   bool logging_ = false;
   std::size_t unflushed_ = 0;
   std::size_t flush_at_ = 2 << 20;
