@@ -15,7 +15,7 @@ enum class Origin { kTarget, kMeltano, kUser };
 
 // What a column was at the last SCHEMA. The ledger holds the number.
 enum class ColumnUse {
-  kField,    // A field of that SCHEMA filled it.
+  kField,    // That SCHEMA declared its field.
   kTargets,  // Another that the target made, such as that of a dropped field.
   kUsers,
 };

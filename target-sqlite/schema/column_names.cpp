@@ -18,7 +18,11 @@ std::string FieldIdentity(const Column& column) {
 
 // How many of the last SCHEMA's fields have left both the stream and the table.
 std::size_t GoneFromBoth(const Columns& fields, const TableInfo& stored, const TableEntry& entry) {
-  const std::vector<std::string> sent = NamesOf(fields);
+  std::vector<std::string> sent;
+  for (const Column& field : fields) {
+    const auto renamed = entry.renamed.find(FieldIdentity(field));
+    sent.push_back(renamed == entry.renamed.end() ? field.name : renamed->second);
+  }
   return static_cast<std::size_t>(std::ranges::count_if(entry.uses, [&](const auto& each) {
     return each.second == ColumnUse::kField && stored.Find(each.first) == nullptr &&
            !HasName(sent, each.first);
@@ -31,22 +35,19 @@ std::set<std::string> UsersColumns(const Columns& fields, const TableInfo& store
                                    const TableEntry& entry) {
   const bool knows_its_own = entry.origin == Origin::kTarget && !entry.uses.empty();
   std::set<std::string> users;
-  std::set<std::string> unknown;
+  std::set<std::string> claimed;  // New to the ledger, and named like a field.
   for (const StoredColumn& column : stored.columns) {
     std::string name = singer::Lower(column.name);
     const auto use = entry.uses.find(name);
     if (column.generated || (use != entry.uses.end() && use->second == ColumnUse::kUsers)) {
       users.insert(std::move(name));
     } else if (knows_its_own && use == entry.uses.end()) {
-      unknown.insert(std::move(name));
+      (HasName(NamesOf(fields), name) ? claimed : users).insert(std::move(name));
     }
   }
-  if (unknown.empty()) return users;
-  // In place of fields that have gone, these were renamed along with the source.
-  if (unknown.size() <= GoneFromBoth(fields, stored, entry)) {
-    for (const Column& field : fields) unknown.erase(singer::Lower(field.name));
-  }
-  users.merge(unknown);
+  // In place of fields that have gone, they were renamed along with the source.
+  if (!claimed.empty() && claimed.size() > GoneFromBoth(fields, stored, entry))
+    users.merge(claimed);
   return users;
 }
 
@@ -90,8 +91,8 @@ std::map<std::string, ColumnUse> ColumnUses(const Columns& planned, const TableI
                                             const std::set<std::string>& users) {
   std::map<std::string, ColumnUse> uses;
   for (const Column& column : planned) {
-    uses.emplace(singer::Lower(column.name),
-                 column.field == nullptr ? ColumnUse::kTargets : ColumnUse::kField);
+    const bool declared = column.field != nullptr && column.field->declared;
+    uses.emplace(singer::Lower(column.name), declared ? ColumnUse::kField : ColumnUse::kTargets);
   }
   for (const StoredColumn& column : stored.columns) {
     const std::string name = singer::Lower(column.name);

@@ -89,6 +89,8 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   const std::set<std::string> users = UsersColumns(layout.columns, stored, entry);
   MakeNamesDistinct(layout.columns, stored, users, entry.renamed);
 
+  std::erase_if(entry.undeclared,
+                [&](const std::string& name) { return stored.Find(name) == nullptr; });
   for (const Column& column : layout.columns) {
     if (!column.field->declared && column.role == Role::kData) entry.undeclared.insert(column.name);
   }

@@ -29,10 +29,7 @@ bool KeepsAll(const Layout& layout, const Column& column, Rows rows) {
 void Table::Conform(SchemaPointer schema, OldRows old_rows) {
   TableInfo stored = InspectTable(db_, entry_.name);
   layout_ = PlanLayout(*schema, settings_, stored, entry_);
-  for (const auto& [field, name] : entry_.renamed) {
-    if (stored.Find(name) != nullptr) continue;
-    singer::LogWarning("{}: the name {} is taken, so that column is {}.", entry_.name, field, name);
-  }
+  LogNames(stored);
   schema_ = std::move(schema);
   const std::optional<std::vector<ForeignKey>> foreign_keys = WantedForeignKeys();
   if (!saved_) {
@@ -99,6 +96,19 @@ void Table::SaveEntry() {
   if (saved_ == entry_) return;
   SaveTable(db_, entry_);
   saved_ = entry_;
+}
+
+void Table::LogNames(const TableInfo& stored) const {
+  for (const auto& [field, name] : entry_.renamed) {
+    if (stored.Find(name) != nullptr) continue;
+    singer::LogWarning("{}: the name {} is taken, so that column is {}.", entry_.name, field, name);
+  }
+  if (!saved_ || saved_->uses.empty()) return;
+  for (const auto& [name, use] : entry_.uses) {
+    if (use == ColumnUse::kField && !saved_->uses.contains(name) && stored.Find(name) != nullptr) {
+      singer::LogInfo("{}.{} is now filled from the field of that name.", entry_.name, name);
+    }
+  }
 }
 
 std::optional<std::vector<ForeignKey>> Table::WantedForeignKeys() {

@@ -47,6 +47,9 @@ class Table {
   void SaveEntry();
 
  private:
+  // Says what the new layout has decided that its user may not expect.
+  void LogNames(const TableInfo& stored) const;
+
   [[nodiscard]] std::optional<std::vector<ForeignKey>> WantedForeignKeys();
 
   // Completes the layout from the table as it now is.

@@ -109,11 +109,20 @@ TEST_F(TargetChanges, ANumberedColumnThatIsDroppedIsNamedAfresh) {
   EXPECT_EQ(Query("SELECT remark, note FROM t"), "mine|new");
 }
 
+TEST_F(TargetChanges, ADroppedColumnOfANumberedOrUndeclaredFieldWasNotRenamed) {
+  Load(Schema("t", kIdAndV + " V:string") + Record("t", "'id':1,'extra':1"));
+  Execute("ALTER TABLE t DROP V_2; ALTER TABLE t DROP extra; ALTER TABLE t ADD tag DEFAULT 'mine'");
+  Load(Schema("t", kIdAndV + " V:string tag:string") + Record("t", "'id':1,'tag':'new'"));
+  EXPECT_EQ(Query("SELECT tag, tag_2 FROM t"), "mine|new");
+  EXPECT_EQ(Query("SELECT name FROM pragma_table_info('t')"), "id v tag V_2 tag_2");
+}
+
 TEST_F(TargetChanges, AColumnThatTheUserRenamesAlongWithTheSourceIsFilled) {
   Load(Schema("t", kIdAndV) + Rows({1}));
-  Execute("ALTER TABLE t RENAME v TO title");
-  Load(Schema("t", "id:integer title:string") + Record("t", "'id':2,'title':'b'"));
-  EXPECT_EQ(Query("SELECT * FROM t"), "1|a 2|b");
+  Execute("ALTER TABLE t RENAME v TO title; ALTER TABLE t ADD mine DEFAULT 0");
+  EXPECT_THAT(Load(Schema("t", "id:integer title:string") + Record("t", "'id':2,'title':'b'")).err,
+              HasSubstr("t.title is now filled"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|a|0 2|b|0");
 }
 
 TEST_F(TargetChanges, ANewTypeAltersNoStoredValue) {
