@@ -55,8 +55,8 @@ void Output::Open(Hints hints, Commits commits, Stay stay) {
   hints_ = hints;
   singer::EnlargePipe(STDOUT_FILENO);
   holding_ = commits == Commits::kTogether;
-  if (hints_ == Hints::kOn)
-    Print("open", nullptr, stay == Stay::kUntilStopped ? Flag::kFollows : Flag::kNone);
+  if (hints_ == Hints::kOff) return;
+  Print("open", nullptr, stay == Stay::kUntilStopped ? Flag::kFollows : Flag::kNone);
 }
 
 void Output::Close(const singer::Error* failure) {

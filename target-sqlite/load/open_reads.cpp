@@ -176,12 +176,14 @@ void OpenReads::RollBackAll() {
 // The run is dropped, yet the next one must know which tables to read whole.
 void OpenReads::KeepOnlyTheLacks() {
   RollBackAll();
+  plain_.clear();
   refusals_.PutBackAll();
   Begin();
   for (const auto& [table, lack] : lacking_) {
     Progress progress = destination_.checkpoints().Of(lack.read_id, table);
     progress.lacks_keys = true;
     if (progress.checkpoint) destination_.checkpoints().Save(lack.read_id, progress);
+    destination_.history().Add({lack.stream, table, singer::Now(), "incomplete"});
   }
 }
 
@@ -228,7 +230,7 @@ void OpenReads::Report(const ReadReport& report) {
     took_any_ |= reached;
     HintedRead& read = hinted_.at(stream);
     if (read.lacking() > 0) {
-      lacking_[read.load().layout().table] = {report.id, read.lacking()};
+      lacking_[read.load().layout().table] = {report.id, stream, read.lacking()};
       refusals_.Withhold(report.id);
     }
     if (report.outcome != Outcome::kPartial) Close(stream);

@@ -15,6 +15,7 @@ namespace target {
 // Keys that a read listed and its table has not.
 struct Lack {
   std::string read_id;
+  std::string stream;
   std::int64_t keys = 0;
 };
 

@@ -58,6 +58,20 @@ TEST_F(TargetDeletes, AKeyListRemovesTheOthersUnlessTheCopyLacksAKey) {
       HasSubstr("did not arrive"));
 }
 
+TEST_F(TargetDeletes, AHeldRunThatLacksKeysLeavesAStreamWithoutHintsAlone) {
+  Configure("'streams':{'u':{'load_method':'overwrite'}}");
+  const std::string plain = Schema("u", kIdAndV) + Record("u", "'id':1");
+  Sync(kIdAndV, "'id'", "", Rows({1}));
+  Load(plain + Record("u", "'id':2"));
+  const std::string keys = Line(
+      "{'type':'STATE','value':{'x-sync':{'run':'open','hold':true}},'x-sync':{'keys':[{'id':'t','"
+      "runs':[1,3],'last':true}]}}");
+  EXPECT_THAT(Feed(RunState("open", "'hold':true") + plain + Hinted(kIdAndV, "'id'", "") + keys +
+                   RunState("complete", "'reads':[{'id':'t','outcome':'done','checkpoint':2}]")),
+              Fails(75, "nothing was loaded"));
+  EXPECT_EQ(Query("SELECT id FROM u"), "1 2");
+}
+
 TEST_F(TargetDeletes, TombstonesApplyInOrderWithAKeyOrWithout) {
   for (const auto& [key, expected] : {std::pair("'id'", "1|b 3|a"), std::pair("", "1|b 3|a 3|a")}) {
     file_ = folder_ / (std::to_string(checkpoint_) + ".db");
