@@ -46,8 +46,9 @@ std::set<std::string> UsersColumns(const Columns& fields, const TableInfo& store
     }
   }
   // In place of fields that have gone, they were renamed along with the source.
-  if (!claimed.empty() && claimed.size() > GoneFromBoth(fields, stored, entry))
+  if (!claimed.empty() && claimed.size() > GoneFromBoth(fields, stored, entry)) {
     users.merge(claimed);
+  }
   return users;
 }
 
