@@ -73,9 +73,9 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
 // Zero if the rows look the same with and without what is not committed. The order of the two
 // reads does not matter: a row that stays open until the snapshot is in one and not the other.
 std::int64_t Probe::RowsInDoubt(const Condition& rows, Depth depth) {
-  // Plain sums of the keys would be cheaper, but two changes can cancel out in them.
-  const std::string hash = depth == Depth::kKeys ? table_.IdentityHash() : table_.ContentHash();
-  const std::string digest = table_.Select(fmt::format("COUNT(*), SUM({})", hash), rows);
+  const std::string checksum = depth == Depth::kKeys ? table_.IdentityDigest()
+                                                     : fmt::format("SUM({})", table_.ContentHash());
+  const std::string digest = table_.Select("COUNT(*), " + checksum, rows);
   std::future<TextRows> elsewhere;
   if (second_endpoint_ != nullptr) {
     elsewhere = std::async(std::launch::async, [&] { return QueryElsewhere(digest); });

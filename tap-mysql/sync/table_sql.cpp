@@ -12,9 +12,7 @@ namespace {
 
 constexpr std::string_view kZeroDate = "'0000-00-00'";
 
-// These hashes are summed. One CRC is linear: the same edit flips the same bits for any row, and in
-// about one pair of rows in 10,000 the two changes cancel. A second CRC, of the digits, mixes them.
-std::string HashOf(const std::vector<const Column*>& columns) {
+std::string CrcOf(const std::vector<const Column*>& columns) {
   std::vector<std::string> parts;
   for (const Column* column : columns) {
     std::string part = QuoteName(column->name);
@@ -25,9 +23,14 @@ std::string HashOf(const std::vector<const Column*>& columns) {
     if (column->kind == ColumnKind::kBit) part += " + 0";
     parts.push_back(column->nullable ? fmt::format("IFNULL({}, 'N')", part) : part);
   }
-  const std::string text =
-      parts.size() == 1 ? parts[0] : fmt::format("CONCAT_WS(',', {})", singer::Join(parts, ", "));
-  return fmt::format("CRC32(CRC32({}))", text);
+  return parts.size() == 1 ? fmt::format("CRC32({})", parts[0])
+                           : fmt::format("CRC32(CONCAT_WS(x'2c', {}))", singer::Join(parts, ", "));
+}
+
+// These hashes are summed. One CRC is linear: the same edit flips the same bits for any row, and in
+// about one pair of rows in 10,000 the two changes cancel. A second CRC, of the digits, mixes them.
+std::string HashOf(const std::vector<const Column*>& columns) {
+  return fmt::format("CRC32({})", CrcOf(columns));
 }
 
 // ENUM and SET sort by position but compare as text, and some character sets have characters that
@@ -134,6 +137,13 @@ std::string TableSql::IdentityHash() const {
     if (std::ranges::count(columns, column) == 0) columns.push_back(column);
   }
   return HashOf(columns);
+}
+
+// A product mixes as well as HashOf, and costs the server less than joining texts. Equal rows would
+// cancel in an XOR, so it needs the primary key. Plain sums of the keys cancel far too easily.
+std::string TableSql::IdentityDigest() const {
+  if (!IsPageable()) return fmt::format("SUM({})", IdentityHash());
+  return fmt::format("BIT_XOR({} * {})", CrcOf(plan_.replication_key), CrcOf(plan_.key));
 }
 
 std::string KeySql::Value() const {

@@ -52,6 +52,9 @@ class TableSql {
   [[nodiscard]] std::string ContentHash() const;
   [[nodiscard]] std::string IdentityHash() const;
 
+  // An aggregate of the two keys of many rows, whatever their order.
+  [[nodiscard]] std::string IdentityDigest() const;
+
  private:
   const Plan& plan_;
   Condition scope_;
