@@ -112,6 +112,8 @@ def run(bench: Bench, port: int, workload: Workload, entry: Entry) -> Result:
     parts = sizes(workload, entry)
     tasks = [Task(bench.server, port, part, bench.empty_folder(), action, copy) for part in parts]
     try:
+        if len(tasks) == 2:  # A cold start on the smaller part would flatten the line.
+            _once(bench, workload, entry, tasks[0], Meter.ALL)
         usages = [_median(bench, workload, entry, task) for task in tasks]
     except FailedError as error:
         return Result(entry.peer, fault=str(error))

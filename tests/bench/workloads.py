@@ -62,13 +62,13 @@ BATCHED = Entry(OURS, "ours, with BATCH", meltano.ours("tap-mysql-batch"))
 
 STOCK = Entry("stock", "stock clients", peers.stock_pipe)
 DUCKDB = Entry("duckdb", "DuckDB", peers.duckdb)
-INGESTR = Entry("ingestr", "ingestr", peers.ingestr, 10)
-SLING = Entry("sling", "Sling", peers.sling({}), 10)
-SLING_BY_ROW = Entry("sling", "Sling, `use_bulk` off", peers.sling({"use_bulk": False}), 50)
-DLT = Entry("dlt", "dlt", peers.dlt, 10)
-MYSQL2SQLITE = Entry("mysql-to-sqlite3", "mysql-to-sqlite3", peers.mysql_to_sqlite3, 10)
-PYTHON = Entry("python", "Python pair", python_pair.pair, 200)
-PYTHON_TAP = Entry("python", "Python tap alone", python_pair.pair, 50, action=Action.READ)
+INGESTR = Entry("ingestr", "ingestr", peers.ingestr)
+SLING = Entry("sling", "Sling", peers.sling({}))
+SLING_BY_ROW = Entry("sling", "Sling, `use_bulk` off", peers.sling({"use_bulk": False}))
+DLT = Entry("dlt", "dlt", peers.dlt)
+MYSQL2SQLITE = Entry("mysql-to-sqlite3", "mysql-to-sqlite3", peers.mysql_to_sqlite3)
+PYTHON = Entry("python", "Python pair", python_pair.pair, 50)
+PYTHON_TAP = Entry("python", "Python tap alone", python_pair.pair, 10, action=Action.READ)
 
 FASTEST = [STOCK, DUCKDB, INGESTR, MYSQL2SQLITE]
 LOADERS = [*FASTEST, SLING, DLT, PYTHON]
@@ -82,7 +82,7 @@ def _first_loads(rows: int) -> list[Workload]:
             kind, f"First load of {title}", Dataset(kind, rows), entries, with_limit=True
         )
 
-    orders = load("orders", "`orders`", SLING_BY_ROW, PYTHON_TAP, WITH_PROCESS)
+    orders = load("orders", "`orders`", replace(SLING_BY_ROW, share=10), PYTHON_TAP, WITH_PROCESS)
     title = "First load of `orders` with its index"
     return [
         replace(orders, repeat_below=6),
