@@ -85,10 +85,10 @@ def _notes(outcomes: Outcomes) -> list[str]:
         ]
         notes += [f"Input on {server}: {'; '.join(rates)}."] if rates else []
     faults = {
-        label: f"✗ {label}: {result.fault}."
+        (label, result.usage is None): f"✗ {label}: {result.fault}."
         if result.usage
-        else f"{label} failed: `{result.fault}`"
-        for outcome in reversed(outcomes.values())
+        else f"{label} failed on {server}: `{result.fault}`"
+        for server, outcome in reversed(outcomes.items())
         for label, result in outcome.results.items()
         if result.fault
     }
