@@ -6,8 +6,7 @@
 namespace target {
 namespace {
 
-// Against 4 KiB, these pages make a first load 6% and a bulk update 20% faster, and an update of
-// scattered rows 25% slower.
+// Large pages suit first loads and bulk updates. docs/performance.md has what smaller ones do.
 constexpr const char* kWriterPragmas = R"(
 PRAGMA page_size = 16384;
 PRAGMA synchronous = FULL;
