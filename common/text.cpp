@@ -74,6 +74,13 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::to_string(fmt::join(parts, separator));
 }
 
+std::string JoinFirstFew(const std::vector<std::string>& names) {
+  constexpr std::size_t kFew = 10;
+  if (names.size() <= kFew) return Join(names, ", ");
+  return fmt::format("{} and {} more", Join({names.begin(), names.begin() + kFew}, ", "),
+                     WithCommas(names.size() - kFew));
+}
+
 std::string ReplaceAll(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {

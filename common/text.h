@@ -19,6 +19,8 @@ namespace singer {
 [[nodiscard]] std::string_view Trim(std::string_view text);
 [[nodiscard]] std::vector<std::string> Split(std::string_view text, char separator);
 [[nodiscard]] std::string Join(const std::vector<std::string>& parts, std::string_view separator);
+// For people: "a, b, c", or the first ten of many and "and 5 more".
+[[nodiscard]] std::string JoinFirstFew(const std::vector<std::string>& names);
 [[nodiscard]] std::string ReplaceAll(std::string_view text, std::string_view from,
                                      std::string_view to);
 

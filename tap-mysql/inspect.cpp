@@ -50,14 +50,19 @@ std::string Remarks(const Plan& plan) {
   return singer::Join(remarks, "; ");
 }
 
-std::string PlanAsText(const std::vector<Plan>& plans) {
-  if (plans.empty()) {
-    return "No table would be read. Check the selection and the user's SELECT privilege.\n";
-  }
+// What to check when no table is selected.
+std::string WhyNoTable(const Plans& made) {
+  return made.views_left_out.empty() ? "Check the selection and the user's SELECT privilege."
+                                     : AdviceOnViews(made.views_left_out);
+}
+
+std::string PlanAsText(const Plans& made) {
+  if (made.plans.empty())
+    return "No table would be read. " + singer::Printable(WhyNoTable(made)) + "\n";
   std::vector<std::vector<std::string>> rows = {
       {"TABLE", "ROWS", "SIZE", "METHOD", "KEY", "DELETES", "REASON"}};
   std::string advice;
-  for (const Plan& plan : plans) {
+  for (const Plan& plan : made.plans) {
     const Table& table = *plan.table;
     rows.push_back(
         {plan.stream, table.is_view ? "" : "~" + singer::WithCommas(table.estimated_rows),
@@ -66,6 +71,8 @@ std::string PlanAsText(const std::vector<Plan>& plans) {
          Remarks(plan)});
     for (const std::string& line : AdviceFor(plan)) advice += singer::Printable(line) + "\n";
   }
+  if (!made.views_left_out.empty())
+    advice += singer::Printable(AdviceOnViews(made.views_left_out)) + "\n";
   return singer::AlignColumns(rows) + (advice.empty() ? "" : "\n" + advice);
 }
 
@@ -80,9 +87,9 @@ Json KeyRangeOf(Connection& connection, const Plan& plan) {
   return ends[0].empty() ? Json() : Json::array({Json::parse(ends[0]), Json::parse(ends[1])});
 }
 
-std::string PlanAsJson(Connection& connection, const std::vector<Plan>& plans) {
+std::string PlanAsJson(Connection& connection, const Plans& made) {
   Json tables = Json::array();
-  for (const Plan& plan : plans) {
+  for (const Plan& plan : made.plans) {
     tables.push_back({{"stream", plan.stream},
                       {"id", plan.id},
                       {"database", plan.table->database},
@@ -97,7 +104,8 @@ std::string PlanAsJson(Connection& connection, const std::vector<Plan>& plans) {
                       {"reason", plan.reason},
                       {"advice", AdviceFor(plan)}});
   }
-  return singer::Dump({{"tables", std::move(tables)}}, 2) + "\n";
+  return singer::Dump({{"tables", std::move(tables)}, {"views_left_out", made.views_left_out}}, 2) +
+         "\n";
 }
 
 Plans MakeCheckedPlans(Connection& connection, const Request& request) {
@@ -121,7 +129,8 @@ ExitCode LogProblems(const std::vector<Problem>& problems) {
 
 ExitCode PrintCatalog(const Request& request) {
   Connection connection(request.endpoint);
-  auto [candidates, vanished, problems] = SelectTables(connection, request, Purpose::kDiscover);
+  auto [candidates, vanished, views, problems] =
+      SelectTables(connection, request, Purpose::kDiscover);
   RefuseIfForbidden(problems);
   Json streams = Json::array();
   for (const Candidate& candidate : candidates) {
@@ -143,8 +152,7 @@ ExitCode PrintCatalog(const Request& request) {
 ExitCode PrintPlan(const Request& request, Format format) {
   Connection connection(request.endpoint);
   const Plans made = MakeCheckedPlans(connection, request);
-  singer::WriteStdout(format == Format::kJson ? PlanAsJson(connection, made.plans)
-                                              : PlanAsText(made.plans));
+  singer::WriteStdout(format == Format::kJson ? PlanAsJson(connection, made) : PlanAsText(made));
   return LogProblems(made.problems);
 }
 
@@ -163,8 +171,7 @@ ExitCode TestSource(const Request& request) {
     }
   }
   if (made.plans.empty() && made.problems.empty()) {
-    made.problems.push_back(
-        {"", "No table is selected. Check the selection and the user's SELECT privilege."});
+    made.problems.push_back({"", "No table is selected. " + WhyNoTable(made)});
   }
   if (made.problems.empty()) {
     singer::LogInfo("Connected to {}. All that is selected can be read: {}.",

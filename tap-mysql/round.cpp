@@ -36,7 +36,12 @@ Plans PlanRound(Connection& connection, const Request& request, Round round) {
   if (!lacking.fatal.empty()) throw singer::SettingsError(singer::Join(lacking.fatal, " "));
   if (round == Round::kLater) return made;
   for (const std::string& sentence : lacking.costly) singer::LogWarning("{}", sentence);
-  if (made.plans.empty() && made.problems.empty()) {
+  const bool selects_nothing = made.plans.empty() && made.problems.empty();
+  if (!made.views_left_out.empty() && selects_nothing) {
+    singer::LogWarning("No table is selected. {}", AdviceOnViews(made.views_left_out));
+  } else if (!made.views_left_out.empty() && request.synced.empty()) {
+    singer::LogInfo("{}", AdviceOnViews(made.views_left_out));
+  } else if (selects_nothing) {
     singer::LogWarning("No table is selected. {}",
                        request.catalog ? "Set \"selected\": true in the catalog, or use --select."
                                        : "Check select, the database and the user's grants.");

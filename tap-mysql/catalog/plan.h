@@ -48,6 +48,7 @@ struct Plan {
   std::vector<const Column*> key;              // Identifies a row. May be empty.
   std::vector<const Column*> replication_key;  // Empty unless INCREMENTAL.
   std::vector<Reference> references;
+  bool primary_key_is_caseless = false;
 
   std::string where;
   std::optional<Bound> start;

@@ -5,6 +5,7 @@
 
 #include "common/log.h"
 #include "common/text.h"
+#include "tap-mysql/catalog/collations.h"
 #include "tap-mysql/catalog/discovery.h"
 #include "tap-mysql/catalog/fields.h"
 #include "tap-mysql/catalog/foreign_key_rules.h"
@@ -28,8 +29,8 @@ void CheckWhere(Connection& connection, const Plan& plan) {
   }
 }
 
-Plan PlanTable(Connection& connection, Grants& grants, const Request& request,
-               const Candidate& candidate) {
+Plan PlanTable(Connection& connection, Grants& grants, Collations& collations,
+               const Request& request, const Candidate& candidate) {
   if (candidate.table->columns.empty()) throw TableError(std::string(kNoColumns));
   Table& table = *candidate.table;
   ReadForeignKeyRules(connection, table);
@@ -45,6 +46,7 @@ Plan PlanTable(Connection& connection, Grants& grants, const Request& request,
       "source_name",
       fmt::format("{}/{}", endpoint.IsLocal() ? "localhost" : singer::Lower(endpoint.host),
                   plan.table->database));
+  plan.primary_key_is_caseless = collations.KeyIsCaseless(table);
   ChooseMethod(settings, plan);
   // A position in the binlog names its own server, and may outlive a failover.
   if (endpoint.IsLocal() && !request.settings.contains("source_name") &&
@@ -106,15 +108,24 @@ void LinkReferences(Plan& plan, const std::vector<Plan>& plans) {
 
 }  // namespace
 
+std::string AdviceOnViews(const std::vector<std::string>& views) {
+  return fmt::format(
+      "Views are left out, since one may show a column that you exclude: {}. To copy a view "
+      "too, name it: --select '*' --select NAME",
+      singer::JoinFirstFew(views));
+}
+
 Plans MakePlans(Connection& connection, const Request& request) {
-  const auto [candidates, vanished, problems] = SelectTables(connection, request, Purpose::kSync);
-  Plans made{{}, problems, vanished};
+  const auto [candidates, vanished, views, problems] =
+      SelectTables(connection, request, Purpose::kSync);
+  Plans made{{}, problems, vanished, views};
   CheckColumnPatterns(candidates, request, made.problems);
   Grants grants(connection);
+  Collations collations(connection);
   std::set<std::string> refusals;
   for (const Candidate& candidate : candidates) {
     try {
-      made.plans.push_back(PlanTable(connection, grants, request, candidate));
+      made.plans.push_back(PlanTable(connection, grants, collations, request, candidate));
     } catch (const TableError& error) {
       made.problems.push_back({candidate.id, error.what()});
     } catch (const singer::SettingsError& error) {
@@ -138,7 +149,8 @@ Plan Replan(Connection& connection, const Request& request, const Plan& outdated
   }
   DescribeTables(connection, {candidate.table.get()});
   Grants grants(connection);
-  Plan plan = PlanTable(connection, grants, request, candidate);
+  Collations collations(connection);
+  Plan plan = PlanTable(connection, grants, collations, request, candidate);
   LinkReferences(plan, {});
   return plan;
 }

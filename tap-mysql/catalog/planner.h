@@ -11,7 +11,11 @@ struct Plans {
   std::vector<Plan> plans;
   std::vector<Problem> problems;  // All that were found, so that one run shows them all.
   std::vector<std::string> vanished;
+  std::vector<std::string> views_left_out;
 };
+
+// Names the views that were left out, and says how to choose one. REQUIRES: there are some.
+[[nodiscard]] std::string AdviceOnViews(const std::vector<std::string>& views);
 
 // Decides how each selected table is read, without reading a row.
 [[nodiscard]] Plans MakePlans(Connection& connection, const Request& request);

@@ -189,21 +189,26 @@ Selection SelectTables(Connection& connection, const Request& request, Purpose p
   const Patterns select(TextsOf(Member(request.settings, "select")));
   std::vector<Candidate> chosen =
       request.catalog ? MatchCatalog(live, request, select, problems) : live;
+  std::vector<std::string> views_left_out;
   std::erase_if(chosen, [&](const Candidate& candidate) {
     const std::vector<std::string> names = candidate.Names();
+    if (!select.Admit(names)) return true;
     const bool asked_for = candidate.entry != nullptr || purpose == Purpose::kDiscover ||
                            select.AskFor(names) ||
                            std::ranges::any_of(names, [&](const std::string& name) {
                              return Member(request.settings, "tables").contains(name);
                            });
-    return !select.Admit(names) || (candidate.table->is_view && !asked_for);
+    if (asked_for || !candidate.table->is_view) return false;
+    views_left_out.push_back(candidate.stream);
+    return true;
   });
   CheckNamesDiffer(chosen, problems);
   std::vector<Table*> tables;
   tables.reserve(chosen.size());
   for (const Candidate& candidate : chosen) tables.push_back(candidate.table.get());
   DescribeTables(connection, tables);
-  return {std::move(chosen), FindVanished(live, request, select), std::move(problems)};
+  return {std::move(chosen), FindVanished(live, request, select), std::move(views_left_out),
+          std::move(problems)};
 }
 
 }  // namespace tap

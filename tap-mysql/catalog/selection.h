@@ -48,6 +48,7 @@ enum class Purpose { kDiscover, kSync };
 struct Selection {
   std::vector<Candidate> chosen;
   std::vector<std::string> vanished;  // Streams that were synced and would be, but have no table.
+  std::vector<std::string> views_left_out;  // Only because nothing names them.
   std::vector<Problem> problems;
 };
 

@@ -24,6 +24,8 @@ struct Column {
   bool is_virtual = false;
   bool stamped_by_server = false;  // Every INSERT and UPDATE sets it to the time, or to NULL.
   bool changes_unwritten = false;  // A virtual column that depends on the clock or on chance.
+
+  [[nodiscard]] bool IsCaseless() const { return collation.ends_with("_ci"); }
 };
 
 struct Index {

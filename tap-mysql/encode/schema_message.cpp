@@ -14,7 +14,10 @@ using singer::Json;
 
 void AddSourceShape(const Plan& plan, Json& hint) {
   Json types = Json::object();
-  for (const Field& field : plan.fields) types[field.column->name] = field.column->column_type;
+  for (const Field& field : plan.fields) {
+    types[field.column->name] = field.column->column_type;
+    if (field.column->IsCaseless()) hint["caseless"].push_back(field.column->name);
+  }
   const auto all_sent = [&](const std::vector<std::string>& columns) {
     return std::ranges::all_of(columns,
                                [&](const std::string& name) { return types.contains(name); });
@@ -30,6 +33,9 @@ void AddSourceShape(const Plan& plan, Json& hint) {
     foreign_keys.push_back({{"columns", reference.key->columns},
                             {"stream", reference.parent_stream},
                             {"references", reference.key->parent_columns}});
+  }
+  if (plan.primary_key_is_caseless && all_sent(plan.table->primary_key.columns)) {
+    hint["caseless_key"] = plan.table->primary_key.columns;
   }
   hint["types"] = std::move(types);
   hint["indexes"] = std::move(indexes);

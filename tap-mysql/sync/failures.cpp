@@ -25,15 +25,9 @@ bool Failures::Has(const std::string& id) const {
 }
 
 void Failures::ThrowIfAny() const {
-  constexpr std::size_t kMostNamed = 5;
   const std::lock_guard lock(mutex_);
   if (ids_.empty()) return;
-  std::vector<std::string> named = ids_;
-  if (named.size() > kMostNamed) {
-    named.resize(kMostNamed);
-    named.push_back(fmt::format("and {} more", ids_.size() - kMostNamed));
-  }
-  throw singer::Error(fmt::format("Not synced: {}.", singer::Join(named, ", ")), code_);
+  throw singer::Error(fmt::format("Not synced: {}.", singer::JoinFirstFew(ids_)), code_);
 }
 
 }  // namespace tap

@@ -55,7 +55,9 @@ Value MemberValue(std::string_view json, std::string_view name, std::pmr::memory
   VisitMembers(json, [&](std::string_view found, ondemand::value value) {
     if (found != name) return;
     result = DecodeValue(value, Kind::kAny, arena);
-    if (result.type == Value::Type::kText) result = Value::Text(Keep(result.bytes(), arena));
+    if (result.type == Value::Type::kText || result.type == Value::Type::kDigits) {
+      result = Value::Text(Keep(result.bytes(), arena));
+    }
   });
   return result;
 }

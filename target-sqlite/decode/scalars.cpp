@@ -148,7 +148,8 @@ std::optional<Value> DecodeNumber(std::string_view token, Kind kind) {
   if (whole && std::from_chars(token.begin(), token.end(), integer).ec == std::errc()) {
     return Value::Integer(integer);
   }
-  return Value::Text(token);
+  // A whole number that is not declared as a number may well be an identifier.
+  return whole && prefers_integer ? Value::Text(token) : Value::View(Value::Type::kDigits, token);
 }
 
 Value DecodeLiteral(std::string_view token, Kind kind) {

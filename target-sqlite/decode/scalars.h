@@ -9,7 +9,7 @@
 
 namespace target {
 
-// An INTEGER or a REAL where that loses no digit, and otherwise `token` itself as text. Nothing if
+// An INTEGER or a REAL where that loses no digit, and otherwise `token` itself. Nothing if
 // `token` is not a JSON number.
 [[nodiscard]] std::optional<Value> DecodeNumber(std::string_view token, Kind kind);
 

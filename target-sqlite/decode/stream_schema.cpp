@@ -76,6 +76,13 @@ Field ParseField(const std::string& name, const Json& schema, const std::string&
   return field;
 }
 
+// A mapper may have given the stream another key than the one that the tap vouches for.
+bool KeyCovers(const StreamSchema& schema, const std::vector<std::string>& fields) {
+  return !fields.empty() && std::ranges::all_of(fields, [&](const std::string& name) {
+    return std::ranges::count(schema.key, schema.Find(name).value_or(SIZE_MAX)) > 0;
+  });
+}
+
 ReadHints ParseReadHints(const Json& given) {
   ReadHints hints;
   hints.id = TextOf(Member(given, "id"));
@@ -140,7 +147,11 @@ StreamSchema ParseSchemaMessage(std::string_view line) {
   schema.replication_key = Strings(Member(message, "bookmark_properties"));
   if (hints.is_object()) {
     schema.hints = ParseReadHints(hints);
+    schema.hints->key_is_caseless = KeyCovers(schema, Strings(Member(hints, "caseless_key")));
     schema.replication_key = Strings(Member(hints, "replication_key"));
+    for (const std::string& name : Strings(Member(hints, "caseless"))) {
+      if (const auto position = schema.Find(name)) schema.fields[*position].caseless = true;
+    }
   }
   return schema;
 }

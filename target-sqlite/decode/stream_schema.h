@@ -31,6 +31,7 @@ struct Field {
   std::string format = {};
   std::string source_type = {};
   bool declared = true;  // False if only a record brought it.
+  bool caseless = false;
   std::vector<Field> members = {};
 };
 
@@ -54,6 +55,7 @@ struct ReadHints {
   std::string plan;
   std::vector<IndexHint> indexes;
   std::vector<ForeignKeyHint> foreign_keys;
+  bool key_is_caseless = false;  // The source has no two keys that differ only in case.
   std::optional<std::int64_t> continues_from;
   std::optional<std::int64_t> load;
   Coverage covers = Coverage::kUnknown;

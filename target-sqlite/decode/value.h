@@ -8,7 +8,8 @@ namespace target {
 
 // One value as SQLite will store it. Text and blobs are views of memory that something else owns.
 struct Value {
-  enum class Type : std::uint8_t { kNull, kInteger, kReal, kText, kBlob };
+  // kDigits is the text of a number that neither an INTEGER nor a REAL holds.
+  enum class Type : std::uint8_t { kNull, kInteger, kReal, kText, kBlob, kDigits };
 
   static Value Integer(std::int64_t number) { return {Type::kInteger, 0, {.integer = number}}; }
   static Value Real(double number) { return {Type::kReal, 0, {.real = number}}; }

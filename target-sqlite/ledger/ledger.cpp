@@ -5,7 +5,7 @@
 namespace target {
 namespace {
 
-constexpr std::int64_t kLedgerVersion = 1;
+constexpr std::int64_t kLedgerVersion = 2;
 
 constexpr const char* kLedgerTables = R"(
 CREATE TABLE _singer_ledger (version INTEGER NOT NULL);
@@ -30,17 +30,27 @@ CREATE TABLE IF NOT EXISTS _singer_table_runs (
   deleted INTEGER NOT NULL, highest_key TEXT, message TEXT, PRIMARY KEY (run, stream));
 )";
 
+std::optional<std::int64_t> VersionOf(Database& db) {
+  return db.Cached("SELECT max(version) FROM _singer_ledger").Integer();
+}
+
 }  // namespace
 
 bool HasLedger(Database& db) {
   if (!db.HasTable("_singer_ledger")) return false;
-  const auto version = db.Cached("SELECT max(version) FROM _singer_ledger").Integer();
+  const auto version = VersionOf(db);
   if (version > kLedgerVersion) {
     throw StorageError(fmt::format(
         "The file's ledger is of version {}, and this program knows {}. Upgrade target-sqlite.",
         *version, kLedgerVersion));
   }
   return true;
+}
+
+bool IsFormat1(Database& db) { return VersionOf(db) == 1; }
+
+void MarkLedgerCurrent(Database& db) {
+  db.Cached("UPDATE _singer_ledger SET version = ?").Run({kLedgerVersion});
 }
 
 void CreateLedger(Database& db) {

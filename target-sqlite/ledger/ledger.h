@@ -11,4 +11,8 @@ namespace target {
 
 void CreateLedger(Database& db);
 
+// Such a file can be read as it is, and must be migrated before a row is written.
+[[nodiscard]] bool IsFormat1(Database& db);
+void MarkLedgerCurrent(Database& db);
+
 }  // namespace target

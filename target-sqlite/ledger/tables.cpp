@@ -28,6 +28,9 @@ TableEntry ReadEntry(const Cursor& row) {
   columns.at("renamed").get_to(entry.renamed);
   columns.at("source_types").get_to(entry.source_types);
   entry.uses = columns.value("uses", entry.uses);
+  entry.times = columns.value("times", entry.times);
+  entry.exact = columns.value("exact", entry.exact);
+  entry.untyped = columns.value("untyped", entry.untyped);
   columns.at("undeclared").get_to(entry.undeclared);
   if (columns.contains("match")) columns["match"].get_to(entry.match_columns.emplace());
   entry.versions = {row.MaybeInteger(7), row.Integer(8) != 0};
@@ -69,6 +72,9 @@ void SaveTable(Database& db, const TableEntry& entry) {
   nlohmann::json columns = {{"renamed", entry.renamed},
                             {"source_types", entry.source_types},
                             {"uses", entry.uses},
+                            {"times", entry.times},
+                            {"exact", entry.exact},
+                            {"untyped", entry.untyped},
                             {"undeclared", entry.undeclared}};
   if (entry.match_columns) columns["match"] = *entry.match_columns;
   db.Cached(

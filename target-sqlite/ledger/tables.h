@@ -40,6 +40,10 @@ struct TableEntry {
   std::map<std::string, std::string> source_types;  // By column, as of the last SCHEMA.
   std::map<std::string, ColumnUse> uses;            // By column, in lower case.
   std::set<std::string> undeclared;                 // Columns that only records brought.
+  // These three go by the column's name in lower case.
+  std::map<std::string, std::string> times;  // The source type by which its times are spelled.
+  std::map<std::string, std::string> exact;  // Its exact column.
+  std::set<std::string> untyped;             // It gave up its type to keep a value.
   // Set until a change of columns or key is followed by a finished read: the columns by which an
   // incoming row is recognised as one from before the change.
   std::optional<std::vector<std::string>> match_columns;

@@ -1,7 +1,11 @@
 #include "target-sqlite/load/destination.h"
 
+#include "common/log.h"
+#include "common/text.h"
 #include "target-sqlite/ledger/ledger.h"
+#include "target-sqlite/schema/conversion.h"
 #include "target-sqlite/schema/indexes.h"
+#include "target-sqlite/schema/migration.h"
 
 namespace target {
 namespace {
@@ -31,6 +35,23 @@ Destination::Destination(const Settings& settings)
       checkpoints_(db_, settings.state_id),
       history_(db_, settings.state_id, settings.started) {
   db_.Execute(kWriterPragmas);
+  DefineConversions(db_);
+}
+
+void Destination::Migrate() {
+  if (!HasLedger(db_) || !IsFormat1(db_)) return;
+  Begin();
+  if (!IsFormat1(db_)) return;  // Another run came first.
+  singer::LogInfo("Migrating {} from format 1 to format 2.", settings_.database);
+  const std::vector<std::string> changed = MigrateFromFormat1(db_, directory_);
+  to_analyze_.insert(changed.begin(), changed.end());
+  Commit();
+  singer::LogWarning(
+      "{} is now in format 2. Dates, times or long numbers were converted in {}{}. A time now "
+      "reads "
+      "2024-03-05 10:20:30; CHANGELOG.md says which queries to change.",
+      settings_.database, singer::Counted(changed.size(), "table"),
+      changed.empty() ? "" : " (" + singer::JoinFirstFew(changed) + ")");
 }
 
 ForeignChange Destination::Begin() {

@@ -22,6 +22,10 @@ class Destination {
   // Creates the file if there is none, and takes the state id's lock.
   explicit Destination(const Settings& settings);
 
+  // Migrates a file of an earlier format, in a transaction of its own.
+  // REQUIRES: no transaction is open.
+  void Migrate();
+
   // Makes sure of a write transaction with a ledger in it.
   ForeignChange Begin();
 

@@ -98,8 +98,7 @@ HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema)
 }
 
 void HintedRead::Write(const RowBlock& block) {
-  load_.Prepare(block);
-  load_.Write(block.rows());
+  load_.Write(load_.Prepare(block).rows());
   // The user's triggers may need the indexes for each row.
   if (indexes_ != Indexes::kDropped && !load_.layout().has_triggers &&
       RebuildingIsCheaper(destination_.db(), load_.layout().table, load_.counts().updated)) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "target-sqlite/sqlite/row_feed.h"
+#include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {
 
@@ -18,8 +19,15 @@ Matches KeyFinder::Find(Rows rows) {
   return matches;
 }
 
-std::string SameKey(const Columns& key) {
-  return fmt::format("({}) = ({})", ListNames(key, "t."), ListIncoming(key));
+// A caseless column is compared in both ways, since the key's index may serve either.
+std::string SameKey(const Columns& key, LetterCase letter_case) {
+  std::string condition = fmt::format("({}) = ({})", ListNames(key, "t."), ListIncoming(key));
+  for (const Column& column : key) {
+    if (!column.caseless || letter_case == LetterCase::kAsDeclared) continue;
+    condition +=
+        fmt::format(" AND t.{} = {} COLLATE BINARY", QuoteName(column.name), column.Incoming());
+  }
+  return condition;
 }
 
 }  // namespace target

@@ -19,7 +19,9 @@ class KeyFinder {
   Statement find_;
 };
 
+enum class LetterCase { kCounts, kAsDeclared };
+
 // A condition: the stored row has the incoming row's values in `key`.
-[[nodiscard]] std::string SameKey(const Columns& key);
+[[nodiscard]] std::string SameKey(const Columns& key, LetterCase letter_case = LetterCase::kCounts);
 
 }  // namespace target

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "target-sqlite/schema/conversion.h"
+
 namespace target {
 namespace {
 
@@ -51,12 +53,11 @@ KeyList::Verdict KeyList::Judge() {
 
 void KeyList::LookUp(std::span<const Value> keys) {
   if (keys.empty()) return;
-  if (!finder_) {
-    Columns key = layout_.Named(layout_.key);
-    for (std::size_t i = 0; i < key.size(); ++i) key[i].cell = i;
-    finder_.emplace(db_, layout_, key);
-  }
-  for (const std::optional<std::int64_t> rowid : finder_->Find({keys, layout_.key.size()})) {
+  Columns key = layout_.Named(layout_.key);
+  for (std::size_t i = 0; i < key.size(); ++i) key[i].cell = i;
+  if (!finder_) finder_.emplace(db_, layout_, key);
+  const ConvertedRows converted(key, {keys, key.size()});
+  for (const std::optional<std::int64_t> rowid : finder_->Find(converted.rows())) {
     if (rowid) {
       listed_.Add(*rowid);
     } else {

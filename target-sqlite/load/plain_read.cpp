@@ -10,8 +10,8 @@ PlainRead::PlainRead(Destination& destination, const SchemaPointer& schema)
 }
 
 void PlainRead::Write(const RowBlock& block, bool resuming) {
-  load_.Prepare(block);
-  const Rows rows = block.rows();
+  const ConvertedRows converted = load_.Prepare(block);
+  const Rows rows = converted.rows();
   std::size_t first = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Value& version = rows.At(i, kVersionCell);

@@ -30,7 +30,7 @@ void AppendBytes(Number number, std::string& bytes) {
 RowMatcher::RowMatcher(Database& db, const Layout& layout, Columns columns,
                        const std::string& condition, Scope scope)
     : db_(db),
-      columns_(std::move(columns)),
+      columns_(layout.WithExact(std::move(columns))),
       scope_(scope),
       highest_rowid_(
           db.Prepare(fmt::format("SELECT max(t.{}) FROM {}", layout.rowid, layout.Stored()))),
@@ -43,6 +43,7 @@ RowMatcher::RowMatcher(Database& db, const Layout& layout, Columns columns,
 }
 
 void RowMatcher::Follow(const Layout& layout) {
+  columns_ = layout.WithExact(std::move(columns_));
   incoming_ =
       db_.Prepare(fmt::format("SELECT 0{}{} FROM {}", columns_.empty() ? "" : ", ",
                               ListIncoming(layout.Named(NamesOf(columns_))), layout.Feed()));
@@ -77,9 +78,11 @@ void RowMatcher::NoteDeletes() {
   passed_ = std::min(passed_, highest_rowid_.Integer().value_or(INT64_MIN));
 }
 
-// The first column is not a value.
+// The first column is not a value. Nulls at the end do not count, since an exact column may be
+// added after stored rows were digested without it.
 RowMatcher::Digest RowMatcher::DigestOf(const Cursor& row) {
   bytes_.clear();
+  std::size_t counted = 0;
   for (int i = 1; i < row.width(); ++i) {
     const Value value = WithoutAffinity(row.At(i));
     AppendBytes(value.type, bytes_);
@@ -89,8 +92,9 @@ RowMatcher::Digest RowMatcher::DigestOf(const Cursor& row) {
       AppendBytes(value.size, bytes_);
       bytes_ += value.bytes();
     }
+    if (!value.is_null()) counted = bytes_.size();
   }
-  const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), bytes_.size());
+  const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), counted);
   return {static_cast<std::int64_t>(hash.high64), static_cast<std::int64_t>(hash.low64)};
 }
 

@@ -23,7 +23,7 @@ class RowMatcher {
     kAllRows,        // For deletes, which may concern rows that come later.
   };
 
-  // Only stored rows that meet `condition` take part.
+  // Only stored rows that meet `condition` take part. Exact columns count with their own.
   RowMatcher(Database& db, const Layout& layout, Columns columns, const std::string& condition,
              Scope scope);
 

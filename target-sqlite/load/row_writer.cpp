@@ -65,9 +65,12 @@ Columns WithoutStamps(Columns columns) {
   return columns;
 }
 
-Columns WithoutKey(const Layout& layout) {
+// The columns in which a row may differ from the stored one that its key finds.
+Columns Updatable(const Layout& layout) {
   Columns columns = layout.columns;
-  std::erase_if(columns, [&](const Column& column) { return HasName(layout.key, column.name); });
+  std::erase_if(columns, [&](const Column& column) {
+    return HasName(layout.key, column.name) && !(column.caseless && layout.key_ignores_case);
+  });
   return columns;
 }
 
@@ -87,7 +90,7 @@ std::string WriteSql(const Layout& layout, StoredRows stored_rows) {
       fmt::format("INSERT INTO {} ({}) SELECT {} FROM {}", layout.Stored(),
                   ListNames(layout.columns), ListIncoming(layout.columns), layout.Feed());
   if (layout.key.empty()) return insert;
-  Columns updated = WithoutKey(layout);
+  Columns updated = Updatable(layout);
   const Columns compared = WithoutStamps(updated);
   const std::string differs =
       compared.empty() ? "0"
@@ -112,10 +115,11 @@ void RowWriter::Write(Rows rows, RowSet* seen) {
 
 void RowWriter::WriteSingly(Rows row, RowSet* seen) {
   if (!find_) {
-    find_ = db_.Prepare(fmt::format("SELECT t.{} FROM {} CROSS JOIN {} ON {}", layout_.rowid,
-                                    layout_.Feed(), layout_.Stored(),
-                                    SameKey(layout_.Named(layout_.key))));
-    const Columns updated = WithoutKey(layout_);
+    find_ = db_.Prepare(fmt::format(
+        "SELECT t.{} FROM {} CROSS JOIN {} ON {}", layout_.rowid, layout_.Feed(), layout_.Stored(),
+        SameKey(layout_.Named(layout_.key),
+                layout_.key_ignores_case ? LetterCase::kAsDeclared : LetterCase::kCounts)));
+    const Columns updated = Updatable(layout_);
     if (!WithoutStamps(updated).empty()) {
       update_ = db_.Prepare(UpdateSql("UPDATE", layout_, updated));
     }

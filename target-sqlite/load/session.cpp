@@ -42,6 +42,7 @@ void Session::Apply(const Message& message) {
     Open();
     if (tap_.will_end()) destination_->journal().KeepPrivate();
   }
+  if (!std::exchange(migrated_, true)) destination_->Migrate();
   applied_since_state_ = true;
   std::visit(
       [this]<typename Content>(const Content& content) {

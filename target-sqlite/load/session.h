@@ -47,6 +47,7 @@ class Session {
   std::optional<Destination> destination_;
   std::optional<OpenReads> reads_;
   std::optional<std::string> state_;  // The newest that is not yet published.
+  bool migrated_ = false;
   bool uncommitted_ = false;
   bool applied_since_state_ = false;
   bool closed_ = false;

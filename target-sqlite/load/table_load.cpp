@@ -37,9 +37,12 @@ void TableLoad::Conform(const SchemaPointer& schema) {
   FollowLayout();
 }
 
-void TableLoad::Prepare(const RowBlock& block) {
+ConvertedRows TableLoad::Prepare(const RowBlock& block) {
   if (block.schema != table_.schema()) Conform(block.schema);
-  if (table_.MakeRoomFor(block.rows())) FollowLayout();
+  if (table_.AddExactColumnsFor(block.rows())) FollowLayout();
+  ConvertedRows converted(layout().columns, block.rows());
+  if (table_.MakeRoomFor(converted.rows())) FollowLayout();
+  return converted;
 }
 
 void TableLoad::Write(Rows rows) {

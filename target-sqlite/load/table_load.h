@@ -5,6 +5,7 @@
 #include "target-sqlite/load/destination.h"
 #include "target-sqlite/load/remover.h"
 #include "target-sqlite/load/row_writer.h"
+#include "target-sqlite/schema/conversion.h"
 #include "target-sqlite/schema/table.h"
 
 namespace target {
@@ -24,9 +25,9 @@ class TableLoad {
 
   // Fits the table to a schema, and to the values of a block.
   void Conform(const SchemaPointer& schema);
-  void Prepare(const RowBlock& block);
+  [[nodiscard]] ConvertedRows Prepare(const RowBlock& block);
 
-  // REQUIRES: the rows are of the block last prepared.
+  // REQUIRES: the rows are of those last prepared.
   void Write(Rows rows);
 
   // RemoveUnnoted removes the rows that were not written since NoteRows, unless ForgetRows came

@@ -4,6 +4,7 @@
 
 #include "target-sqlite/decode/stream_schema.h"
 #include "target-sqlite/decode/value.h"
+#include "target-sqlite/schema/times.h"
 
 namespace target {
 
@@ -29,7 +30,10 @@ enum class Affinity { kInteger, kReal, kText, kBlob, kNone };
     case Value::Type::kReal:
       return affinity != Affinity::kText;
     case Value::Type::kText:
-      return affinity >= Affinity::kText || !LooksNumeric(value.bytes());
+      return affinity >= Affinity::kText || BeginsWithDate(value.bytes()) ||
+             !LooksNumeric(value.bytes());
+    case Value::Type::kDigits:
+      return affinity >= Affinity::kText;
     default:
       return true;
   }

@@ -52,10 +52,11 @@ std::set<std::string> UsersColumns(const Columns& fields, const TableInfo& store
   return users;
 }
 
-void MakeNamesDistinct(Columns& fields, const TableInfo& stored, const std::set<std::string>& users,
+void MakeNamesDistinct(Columns& fields, const TableInfo& stored,
+                       const std::set<std::string>& reserved,
                        std::map<std::string, std::string>& renamed) {
   std::erase_if(renamed, [&](const auto& each) { return stored.Find(each.second) == nullptr; });
-  std::unordered_set<std::string> taken(users.begin(), users.end());
+  std::unordered_set<std::string> taken(reserved.begin(), reserved.end());
   for (const auto& earlier : renamed) taken.insert(singer::Lower(earlier.second));
   const auto take = [&](const std::string& name) {
     return taken.insert(singer::Lower(name)).second;

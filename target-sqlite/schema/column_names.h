@@ -17,8 +17,10 @@ namespace target {
                                                  const TableEntry& entry);
 
 // Fields may differ only in letter case, and columns may not. A field that has a column keeps it;
-// the others take their own name, or that name and a number, which `renamed` then holds.
-void MakeNamesDistinct(Columns& fields, const TableInfo& stored, const std::set<std::string>& users,
+// the others take their own name, or that name and a number, which `renamed` then holds. None takes
+// a name in `reserved`, which is in lower case.
+void MakeNamesDistinct(Columns& fields, const TableInfo& stored,
+                       const std::set<std::string>& reserved,
                        std::map<std::string, std::string>& renamed);
 
 // Of the table once it has the `planned` columns too.

@@ -89,8 +89,11 @@ bool TableDirectory::IsIntact(const TableEntry& entry) {
 
 bool TableDirectory::HasLostColumn(const TableEntry& entry) {
   const TableInfo stored = InspectTable(db_, entry.name);
-  return std::ranges::any_of(
-      entry.source_types, [&](const auto& column) { return stored.Find(column.first) == nullptr; });
+  return std::ranges::any_of(entry.source_types, [&](const auto& column) {
+    const auto exact = entry.exact.find(singer::Lower(column.first));
+    return stored.Find(column.first) == nullptr ||
+           (exact != entry.exact.end() && stored.Find(exact->second) == nullptr);
+  });
 }
 
 bool TableDirectory::HasTriggers(const std::string& table) {

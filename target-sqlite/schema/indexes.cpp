@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "common/text.h"
@@ -52,6 +53,11 @@ IndexColumns WantedIndexes(const Layout& layout, const std::vector<IndexHint>& h
     if (!columns.empty() && columns != layout.key) {
       indexes[layout.table + "." + hint.name] = columns;
     }
+  }
+  // A key whose own index compares bytes serves no look-up in its caseless columns.
+  if (!layout.key_ignores_case &&
+      std::ranges::any_of(layout.Named(layout.key), &Column::caseless)) {
+    indexes[layout.table + ".PRIMARY"] = layout.key;
   }
   return indexes;
 }

@@ -54,6 +54,17 @@ Columns Layout::With(Role role) const {
   return found;
 }
 
+Columns Layout::WithExact(Columns some) const {
+  for (const Column& exact : columns) {
+    if (exact.role != Role::kExact) continue;
+    const std::vector<std::string> names = NamesOf(some);
+    if (HasName(names, columns[exact.rounded].name) && !HasName(names, exact.name)) {
+      some.push_back(exact);
+    }
+  }
+  return some;
+}
+
 std::string Layout::Stored() const { return QuoteName(table) + " AS t"; }
 
 std::string Layout::Feed() const { return RowFeed::TableFor(width) + " AS r"; }

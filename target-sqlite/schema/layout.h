@@ -13,6 +13,7 @@ enum class Role {
   kData,
   kMark,   // Null unless the row is gone from the source.
   kStamp,  // Written with each change, and no change in itself.
+  kExact,  // The digits of the long numbers that another column rounds, and otherwise null.
 };
 
 // One column that the target writes, and where its values come from.
@@ -26,6 +27,11 @@ struct Column {
       {};                    // The way into the cell's JSON object, if it is flattened.
   std::string form = "{0}";  // SQL for the stored value, with {0} for the cell's.
 
+  std::optional<TimeSpelling> time = {};
+  bool caseless = false;
+  bool may_round = false;   // It holds numbers that are no identifiers.
+  std::size_t rounded = 0;  // For kExact, the other column's place in the layout.
+
   // SQL for the value of the row `r` of the feed.
   [[nodiscard]] std::string Incoming() const;
 };
@@ -37,11 +43,12 @@ struct Layout {
   std::string table;
   std::string rowid;  // Its name in this table.
   bool key_is_rowid = false;
+  bool key_ignores_case = false;  // Its index does. See letter_case.h.
   bool has_triggers = false;
   bool is_ours = false;  // The target made the table.
   Columns columns;
   std::vector<std::string> key;
-  std::size_t width = 0;                      // Of an incoming row.
+  std::size_t width = 0;                      // Of an incoming row, once converted.
   std::optional<std::size_t> tombstone_cell;  // Where it is not null, the row reports a delete.
 
   [[nodiscard]] const Column* Find(std::string_view name) const;
@@ -51,6 +58,9 @@ struct Layout {
   // Those of `names` that the layout has, in that order.
   [[nodiscard]] Columns Named(const std::vector<std::string>& names) const;
   [[nodiscard]] Columns With(Role role) const;
+
+  // `some`, followed by those of their exact columns that they lack.
+  [[nodiscard]] Columns WithExact(Columns some) const;
 
   // "name AS t" and "feed AS r".
   [[nodiscard]] std::string Stored() const;

@@ -1,195 +1,55 @@
 #include "target-sqlite/schema/migration.h"
 
-#include <fmt/core.h>
+#include <deque>
 
-#include <algorithm>
-
-#include "common/log.h"
-#include "common/text.h"
+#include "common/signals.h"
+#include "target-sqlite/ledger/ledger.h"
+#include "target-sqlite/schema/plan.h"
+#include "target-sqlite/schema/retype.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {
 namespace {
 
-// True also for a column that the previous SCHEMA lacked, whose stored values are stale.
-bool SourceTypeChanged(const Column& column, const TableEntry& entry) {
-  if (column.field == nullptr || column.field->source_type.empty()) return false;
-  const auto earlier = entry.source_types.find(column.name);
-  if (earlier == entry.source_types.end()) return !entry.source_types.empty();
-  return earlier->second != column.field->source_type;
-}
-
-bool NeedsRetype(const Column& column, const TableEntry& entry) {
-  if (entry.origin != Origin::kTarget || column.role != Role::kData || column.field == nullptr ||
-      !column.field->declared || column.affinity == AffinityFor(column.field->kind)) {
-    return false;
+bool MigrateTable(Database& db, TableEntry& entry) {
+  const TableInfo stored = InspectTable(db, entry.name);
+  std::vector<std::string> identifiers = stored.key;
+  for (const ForeignKey& key : InspectForeignKeys(db, entry.name)) {
+    identifiers.insert(identifiers.end(), key.columns.begin(), key.columns.end());
   }
-  // A column without a type lost it for a reason, and one of hex text can go on taking bytes.
-  const bool serves = column.affinity == Affinity::kNone ||
-                      (column.affinity == Affinity::kText && column.field->kind == Kind::kHex);
-  return !serves || SourceTypeChanged(column, entry);
-}
-
-// A value is converted where that can be undone. If any cannot, the column gets no type.
-Retype PlanRetype(Database& db, const Layout& layout, const Column& column, OldRows old_rows) {
-  const Affinity wanted = AffinityFor(column.field->kind);
-  const std::string name = QuoteName(column.name);
-  const bool key = HasName(layout.key, column.name);
-  if (column.affinity == Affinity::kBlob && column.field->format == "binary") {
-    return {column.name, wanted, fmt::format("iif(typeof({0}) = 'blob', hex({0}), {0})", name)};
+  std::deque<Field> fields;
+  Layout layout;
+  layout.table = entry.name;
+  layout.key = stored.key;
+  for (const auto& [name, source_type] : entry.source_types) {
+    const StoredColumn* const same = stored.Find(name);
+    if (same == nullptr) continue;
+    Column column = {name, Role::kData, AffinityOf(same->type.name)};
+    column.caseless = same->type.caseless;
+    if (entry.origin != Origin::kMeltano) column.time = TimeSpelling::Of(source_type);
+    column.may_round = source_type.starts_with("decimal") && column.affinity == Affinity::kNone &&
+                       !HasName(identifiers, name);
+    if (!column.time && !column.may_round) continue;
+    column.field = &fields.emplace_back(
+        Field{name, column.time ? Kind::kText : Kind::kDecimal, "", source_type});
+    layout.columns.push_back(column);
   }
-  if (wanted == Affinity::kNone ||
-      (!key && (wanted == Affinity::kBlob || old_rows == OldRows::kReplaced))) {
-    return {column.name, wanted, name};
-  }
-  const std::string cast = fmt::format("CAST({} AS {})", name, DeclaredType(wanted));
-  const std::string undone = fmt::format(
-      "+{0} IS +CASE typeof({0}) WHEN 'integer' THEN CAST({1} AS INTEGER) WHEN 'real' THEN "
-      "CAST({1} AS REAL) WHEN 'text' THEN CAST({1} AS TEXT) ELSE {2} END",
-      name, cast, key ? "CAST(" + cast + " AS BLOB)" : "NULL");
-  const bool lossy =
-      db.Prepare(fmt::format("SELECT 1 FROM {} WHERE typeof({}) != 'blob' AND NOT {}",
-                             layout.Stored(), name, undone))
-          .Integer()
-          .has_value();
-  return {column.name, lossy ? Affinity::kNone : wanted,
-          fmt::format("iif({}, {}, {})", undone, cast, name)};
-}
-
-std::string_view FamilyOf(std::string_view source_type) {
-  const std::string_view name = source_type.substr(0, source_type.find_first_of("( "));
-  if (name.ends_with("int")) return "int";
-  if (name.ends_with("char") || name.ends_with("text") || name == "enum") return "text";
-  if (name.ends_with("blob") || name == "varbinary") return "bytes";
-  return name == "datetime" || name == "timestamp" ? "datetime" : source_type;
-}
-
-// Whether values stay the same when the source's column changes its type so.
-bool KeepsValues(std::string_view before, std::string_view now) {
-  if (!before.starts_with("decimal") || !now.starts_with("decimal")) {
-    return FamilyOf(before) == FamilyOf(now);
-  }
-  const auto scale = [](std::string_view type) {
-    type = type.substr(0, type.find(')'));
-    return singer::ParseInteger(type.substr(type.find(',') + 1));
-  };
-  return scale(now) >= scale(before);
-}
-
-// Stored keys are converted between these.
-bool IsRespelled(std::string_view before, std::string_view now) {
-  const auto between = [&](std::string_view a, std::string_view b) {
-    return std::minmax({FamilyOf(before), FamilyOf(now)}) == std::pair(a, b);
-  };
-  return between("date", "datetime") || between("bytes", "text");
-}
-
-bool StoredValuesHold(const Column& column, const TableEntry& entry) {
-  if (!SourceTypeChanged(column, entry)) return true;
-  const auto earlier = entry.source_types.find(column.name);
-  return earlier != entry.source_types.end() &&
-         KeepsValues(earlier->second, column.field->source_type);
-}
-
-bool SendsAll(const Layout& layout, const std::vector<std::string>& columns) {
-  return layout.Named(columns).size() == columns.size();
-}
-
-void FollowLetterCase(Database& db, const std::string& table, const std::string& column) {
-  try {
-    db.Execute(fmt::format("ALTER TABLE {0} RENAME COLUMN {1} TO {1}", QuoteName(table),
-                           QuoteName(column)));
-  } catch (const StorageError&) {
-    throw;
-  } catch (const singer::Error&) {
-    return;  // Any broken view in the file prevents it, and the old spelling serves as well.
-  }
-}
-
-bool SameNames(const std::vector<std::string>& a, const std::vector<std::string>& b) {
-  return a.size() == b.size() &&
-         std::ranges::all_of(a, [&](const std::string& name) { return HasName(b, name); });
-}
-
-// Rows without a key, and rows that lack a column of the new key, are recognised by the old key or
-// else by the columns whose stored values still hold.
-void NoteMatchColumns(const Layout& layout, const TableInfo& stored, TableEntry& entry) {
-  if (!stored.key.empty() && !SameNames(layout.key, stored.key) && SendsAll(layout, stored.key)) {
-    entry.match_columns = stored.key;
-    return;
-  }
-  const Columns data = layout.With(Role::kData);
-  std::vector<std::string> holding;
-  for (const Column& column : data) {
-    if (stored.Find(column.name) != nullptr && StoredValuesHold(column, entry) &&
-        (!entry.match_columns || HasName(*entry.match_columns, column.name))) {
-      holding.push_back(column.name);
-    }
-  }
-  const bool key_is_stored = std::ranges::all_of(
-      layout.key, [&](const std::string& name) { return stored.Find(name) != nullptr; });
-  if (layout.key.empty() ? holding.size() < data.size() : !key_is_stored) {
-    entry.match_columns = holding;
-  }
+  const Rebuild changes = {PlanRetypes(db, layout, stored, OldRows::kKept, entry)};
+  NoteTimes(layout, entry);
+  SaveTable(db, entry);
+  return ChangeTable(db, entry, changes);
 }
 
 }  // namespace
 
-std::optional<std::string> OutdatedRows(const Layout& layout, const TableInfo& stored,
-                                        const TableEntry& entry) {
-  if (stored.key.empty() || layout.key.empty()) return std::nullopt;
-  bool grown = false;
-  for (const Column& column : layout.Named(layout.key)) {
-    grown |= !HasName(stored.key, column.name);
-    const auto earlier = entry.source_types.find(column.name);
-    if (earlier != entry.source_types.end() && !StoredValuesHold(column, entry) &&
-        !IsRespelled(earlier->second, column.field->source_type)) {
-      return "1";
-    }
+std::vector<std::string> MigrateFromFormat1(Database& db, TableDirectory& directory) {
+  std::vector<std::string> changed;
+  for (TableEntry& entry : AllTables(db)) {
+    singer::ThrowIfStopRequested();
+    if (directory.IsIntact(entry) && MigrateTable(db, entry)) changed.push_back(entry.name);
   }
-  if (!grown) return std::nullopt;
-  if (!SendsAll(layout, stored.key)) return "1";
-  // The old key was unique, so a row that shares it has a newer version.
-  return fmt::format("({0}) IN (SELECT {0} FROM {1} GROUP BY {0} HAVING count(*) > 1)",
-                     QuoteNames(stored.key), QuoteName(layout.table));
-}
-
-bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
-                  const std::optional<std::vector<ForeignKey>>& foreign_keys, OldRows old_rows,
-                  TableEntry& entry) {
-  Rebuild changes = {.old_rows = old_rows};
-  if (!SameNames(layout.key, stored.key)) {
-    const std::string keys =
-        fmt::format("({}) to ({})", singer::Join(stored.key, ", "), singer::Join(layout.key, ", "));
-    if (entry.origin == Origin::kUser) {
-      throw singer::Error(fmt::format(
-          "The primary key of your table \"{}\" would have to change from {}. Change it, or name "
-          "another table in table_names.",
-          layout.table, keys));
-    }
-    singer::LogInfo("{}: the key changes from {}.", layout.table, keys);
-    changes.key = layout.key;
-  }
-  NoteMatchColumns(layout, stored, entry);
-  for (const Column& column : layout.columns) {
-    const StoredColumn* const same = stored.Find(column.name);
-    if (same == nullptr) {
-      AddColumn(db, layout.table, column);
-      continue;
-    }
-    if (same->name != column.name && entry.origin == Origin::kTarget) {
-      FollowLetterCase(db, layout.table, column.name);
-    }
-    if (NeedsRetype(column, entry)) {
-      changes.retypes.push_back(PlanRetype(db, layout, column, old_rows));
-    }
-  }
-  if (foreign_keys && *foreign_keys != InspectForeignKeys(db, layout.table)) {
-    changes.foreign_keys = foreign_keys;
-  }
-  if (changes.retypes.empty() && !changes.key && !changes.foreign_keys) return false;
-  RebuildTable(db, layout.table, changes);
-  return true;
+  MarkLedgerCurrent(db);
+  return changed;
 }
 
 }  // namespace target

@@ -1,25 +1,15 @@
 #pragma once
 
-#include <optional>
+#include <string>
 #include <vector>
 
-#include "target-sqlite/ledger/tables.h"
-#include "target-sqlite/schema/rebuild.h"
+#include "target-sqlite/schema/directory.h"
 
 namespace target {
 
-// Changes an existing table to have the layout's columns, types and key, and `foreign_keys` if they
-// are known. No column or value is dropped. Notes in `entry` how old rows can be recognised, and
-// returns whether the table was rebuilt.
-// REQUIRES: `entry` still has the source types of the previous SCHEMA.
-bool MigrateTable(Database& db, const Layout& layout, const TableInfo& stored,
-                  const std::optional<std::vector<ForeignKey>>& foreign_keys, OldRows old_rows,
-                  TableEntry& entry);
-
-// After a change of the key's columns or of their spelling, a row may come under a key that its
-// stored version does not have. If so, gives a condition that holds for such versions among the
-// rows that a whole read leaves unmet. REQUIRES: as for MigrateTable.
-[[nodiscard]] std::optional<std::string> OutdatedRows(const Layout& layout, const TableInfo& stored,
-                                                      const TableEntry& entry);
+// Brings a file of format 1 to the current format, and returns the tables that changed. It converts
+// all that the ledger knows the source's types of. Collations, and other taps' long numbers, follow
+// with each table's next SCHEMA. REQUIRES: a transaction, and the ledger is of version 1.
+[[nodiscard]] std::vector<std::string> MigrateFromFormat1(Database& db, TableDirectory& directory);
 
 }  // namespace target

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "common/text.h"
 #include "target-sqlite/decode/messages.h"
 #include "target-sqlite/schema/column_names.h"
 #include "target-sqlite/schema/meltano.h"
+#include "target-sqlite/schema/spelling.h"
 
 namespace target {
 namespace {
@@ -71,7 +73,52 @@ void AddFields(const StreamSchema& schema, const StreamSettings& settings, Origi
   }
 }
 
+// A rounded identifier would name another row.
+bool IsIdentifier(const StreamSchema& schema, const Field& field) {
+  const auto is_field = [&](std::size_t position) { return &schema.fields[position] == &field; };
+  const auto has_field = [&](const ForeignKeyHint& key) {
+    return std::ranges::count(key.fields, field.name) > 0;
+  };
+  const std::string& type = field.source_type;
+  const std::string_view type_name = std::string_view(type).substr(0, type.find_first_of("( "));
+  return type_name.ends_with("int") || type_name == "bit" ||
+         std::ranges::any_of(schema.key, is_field) ||
+         (schema.hints && std::ranges::any_of(schema.hints->foreign_keys, has_field));
+}
+
+// Only hints tell a column's collation and its type at the source. Without them a column stays as
+// it is, so that its keys still find their rows.
+void PlanComparing(const StreamSchema& schema, const StoredColumn* stored, const TableEntry& entry,
+                   Column& column) {
+  const Field& field = *column.field;
+  column.may_round = (AffinityFor(field.kind) == Affinity::kReal || field.kind == Kind::kAny) &&
+                     column.members.empty() && !IsIdentifier(schema, field);
+  if (field.kind != Kind::kText || entry.origin == Origin::kMeltano) return;
+  column.caseless = schema.hints ? field.caseless : stored != nullptr && stored->type.caseless;
+  column.time = field.source_type.empty() ? StoredTimeSpelling(entry, column.name)
+                                          : TimeSpelling::Of(field.source_type);
+}
+
+void ForgetDroppedColumns(const TableInfo& stored, TableEntry& entry) {
+  const auto is_gone = [&](const std::string& name) { return stored.Find(name) == nullptr; };
+  std::erase_if(entry.undeclared, is_gone);
+  std::erase_if(entry.untyped, is_gone);
+  std::erase_if(entry.times, [&](const auto& each) { return is_gone(each.first); });
+  std::erase_if(entry.exact, [&](const auto& each) { return is_gone(each.second); });
+}
+
 }  // namespace
+
+void NoteTimes(const Layout& layout, TableEntry& entry) {
+  for (const Column& column : layout.columns) {
+    if (column.field == nullptr) continue;
+    if (!column.time) {
+      entry.times.erase(singer::Lower(column.name));
+    } else if (!column.field->source_type.empty()) {
+      entry.times[singer::Lower(column.name)] = column.field->source_type;
+    }
+  }
+}
 
 Column PlanMark(const StreamSchema& schema) {
   const std::optional<std::size_t> same = schema.Find(kDeletedAt);
@@ -84,15 +131,17 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   const StreamSettings chosen = settings.For(schema.stream);
   Layout layout;
   layout.table = entry.name;
-  layout.width = kFirstFieldCell + schema.fields.size();
   AddFields(schema, chosen, entry.origin, layout);
+  ForgetDroppedColumns(stored, entry);
   const std::set<std::string> users = UsersColumns(layout.columns, stored, entry);
-  MakeNamesDistinct(layout.columns, stored, users, entry.renamed);
+  std::set<std::string> taken = users;
+  for (const auto& each : entry.exact) taken.insert(singer::Lower(each.second));
+  MakeNamesDistinct(layout.columns, stored, taken, entry.renamed);
 
-  std::erase_if(entry.undeclared,
-                [&](const std::string& name) { return stored.Find(name) == nullptr; });
-  for (const Column& column : layout.columns) {
-    if (!column.field->declared && column.role == Role::kData) entry.undeclared.insert(column.name);
+  for (Column& column : layout.columns) {
+    if (column.role != Role::kData) continue;
+    PlanComparing(schema, stored.Find(column.name), entry, column);
+    if (!column.field->declared) entry.undeclared.insert(column.name);
   }
   const auto add = [&](const Column& column) {
     if (layout.Find(column.name) == nullptr) layout.columns.push_back(column);
@@ -114,7 +163,7 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   entry.uses = ColumnUses(layout.columns, stored, users);
   for (Column& column : layout.columns) {
     if (const StoredColumn* same = stored.Find(column.name)) {
-      column.affinity = AffinityOf(same->type);
+      column.affinity = AffinityOf(same->type.name);
     }
   }
   if (chosen.load_method == LoadMethod::kAppendOnly) return layout;

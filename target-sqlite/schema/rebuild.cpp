@@ -12,13 +12,25 @@
 namespace target {
 namespace {
 
-std::string Definition(std::string_view name, std::string_view type) {
-  return type.empty() ? QuoteName(name) : fmt::format("{} {}", QuoteName(name), type);
+// SQLite's grammar allows only numbers in the brackets of a type that is not quoted.
+std::string Definition(std::string_view name, const ColumnType& type) {
+  std::string definition = QuoteName(name);
+  if (!type.name.empty()) {
+    definition += " " + (type.name.ends_with(')') ? QuoteName(type.name) : type.name);
+  }
+  return type.caseless ? definition + " COLLATE NOCASE" : definition;
 }
 
+std::string Definition(const Column& column) {
+  const std::string_view type =
+      column.time ? column.time->DeclaredType() : DeclaredType(column.affinity);
+  return Definition(column.name, {std::string(type), column.caseless});
+}
+
+// `key` is SQL for the primary key's terms, if there is one.
 void Create(Database& db, const std::string& table, std::vector<std::string> definitions,
-            const std::vector<std::string>& key, const std::vector<ForeignKey>& foreign_keys) {
-  if (!key.empty()) definitions.push_back("PRIMARY KEY (" + QuoteNames(key) + ")");
+            const std::string& key, const std::vector<ForeignKey>& foreign_keys) {
+  if (!key.empty()) definitions.push_back("PRIMARY KEY (" + key + ")");
   for (const ForeignKey& each : foreign_keys) {
     definitions.push_back(fmt::format("FOREIGN KEY ({}) REFERENCES {} ({})",
                                       QuoteNames(each.columns), QuoteName(each.table),
@@ -51,13 +63,14 @@ class Rebuilder {
         dependents.push_back(rows.Text(1));
       }
     }
-    Create(db_, "_singer_rebuilt", std::move(definitions), key_,
+    const std::string fits = FitsKey();
+    Create(db_, "_singer_rebuilt", std::move(definitions), KeyTerms(fits),
            changes_.foreign_keys.value_or(std::vector<ForeignKey>()));
-    CopyRows();
+    CopyRows(fits);
     // With legacy_alter_table, the renaming leaves views and other tables' references alone.
     db_.Execute(fmt::format("DROP TABLE {0}; ALTER TABLE _singer_rebuilt RENAME TO {0}",
                             QuoteName(table_)));
-    for (const std::string& sql : dependents) db_.Execute(sql);
+    for (const std::string& sql : dependents) Restore(sql);
   }
 
  private:
@@ -71,18 +84,58 @@ class Rebuilder {
     return RetypeOf(column) != nullptr ? RetypeOf(column)->value : QuoteName(column);
   }
 
-  [[nodiscard]] std::string TypeOf(const StoredColumn& column) const {
+  [[nodiscard]] ColumnType TypeOf(const StoredColumn& column) const {
     const Retype* const retype = RetypeOf(column.name);
-    std::string type =
-        retype != nullptr ? std::string(DeclaredType(retype->affinity)) : column.type;
+    ColumnType type = retype != nullptr ? retype->type : column.type;
     // An INTEGER key would be the rowid, which takes nothing else and turns a null into a number.
-    if (SameName(type, "INTEGER") && key_.size() == 1 && SameName(key_[0], column.name) &&
+    if (SameName(type.name, "INTEGER") && key_.size() == 1 && SameName(key_[0], column.name) &&
         db_.Prepare(fmt::format("SELECT 1 FROM {} WHERE typeof({}) != 'integer'", QuoteName(table_),
                                 ValueOf(column.name)))
             .Integer()) {
-      return "INT";
+      type.name = "INT";
     }
     return type;
+  }
+
+  // The key compares bytes if NOCASE would make one row of two of those that meet `fits`.
+  [[nodiscard]] std::string KeyTerms(const std::string& fits) const {
+    std::vector<std::string> folded;
+    std::vector<std::string> binary;
+    std::string whole = "1";
+    bool caseless = false;
+    for (const std::string& name : key_) {
+      const bool folds = TypeOf(*stored_.Find(name)).caseless;
+      caseless |= folds;
+      folded.push_back(fmt::format("({}) COLLATE {}", ValueOf(name), folds ? "NOCASE" : "BINARY"));
+      binary.push_back(QuoteName(name) + (folds ? " COLLATE BINARY" : ""));
+      whole += fmt::format(" AND ({}) NOTNULL", ValueOf(name));
+    }
+    const bool clash =
+        caseless &&
+        (changes_.keys_will_clash ||
+         db_.Prepare(
+                fmt::format("SELECT 1 FROM {} WHERE ({}) AND {} GROUP BY {} HAVING count(*) > 1",
+                            QuoteName(table_), fits, whole, singer::Join(folded, ", ")))
+             .Integer());
+    if (!clash) return QuoteNames(key_);
+    singer::LogInfo("{}: some keys differ only in letter case or after a NUL. Each keeps its row.",
+                    table_);
+    return singer::Join(binary, ", ");
+  }
+
+  // A unique index of the user's may not hold once its column ignores case.
+  void Restore(const std::string& sql) {
+    try {
+      db_.Execute(sql);
+    } catch (const StorageError&) {
+      throw;
+    } catch (const singer::Error&) {
+      if (!sql.starts_with("CREATE UNIQUE INDEX")) throw;
+      const std::string binary = WithBinaryTerms(sql);
+      db_.Execute(binary);
+      singer::LogWarning("{}: some values differ only in letter case, so your index is now {}",
+                         table_, binary);
+    }
   }
 
   [[nodiscard]] std::vector<std::string> NewDefinitions(const std::vector<std::string>& old) const {
@@ -103,7 +156,7 @@ class Rebuilder {
     return definitions;
   }
 
-  void CopyRows() {
+  void CopyRows(const std::string& fits) {
     std::vector<std::string> names;
     std::vector<std::string> values;
     if (!InspectTable(db_, "_singer_rebuilt").KeyIsRowid()) names = values = {stored_.RowidName()};
@@ -112,7 +165,6 @@ class Rebuilder {
       names.push_back(QuoteName(column.name));
       values.push_back(ValueOf(column.name));
     }
-    const std::string fits = FitsKey();
     db_.Execute(fmt::format("INSERT INTO _singer_rebuilt ({}) SELECT {} FROM {} WHERE {}",
                             singer::Join(names, ", "), singer::Join(values, ", "),
                             QuoteName(table_), fits));
@@ -125,7 +177,7 @@ class Rebuilder {
         key_, [&](const std::string& name) { return ValueOf(name) != QuoteName(name); });
     if (key_.empty() || (!changes_.key && !converted)) return "1";
     std::vector<std::string> values;
-    for (const std::string& name : key_) values.push_back("(" + ValueOf(name) + ")");
+    for (const std::string& name : key_) values.push_back("(" + ValueOf(name) + ") COLLATE BINARY");
     return fmt::format("{0} ISNULL OR {1} IN (SELECT max({1}) FROM {2} GROUP BY {3})",
                        singer::Join(values, " ISNULL OR "), stored_.RowidName(), QuoteName(table_),
                        singer::Join(values, ", "));
@@ -152,15 +204,12 @@ class Rebuilder {
 
 void CreateTable(Database& db, const Layout& layout, const std::vector<ForeignKey>& foreign_keys) {
   std::vector<std::string> definitions;
-  for (const Column& column : layout.columns) {
-    definitions.push_back(Definition(column.name, DeclaredType(column.affinity)));
-  }
-  Create(db, layout.table, std::move(definitions), layout.key, foreign_keys);
+  for (const Column& column : layout.columns) definitions.push_back(Definition(column));
+  Create(db, layout.table, std::move(definitions), QuoteNames(layout.key), foreign_keys);
 }
 
 void AddColumn(Database& db, const std::string& table, const Column& column) {
-  db.Execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", QuoteName(table),
-                         Definition(column.name, DeclaredType(column.affinity))));
+  db.Execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", QuoteName(table), Definition(column)));
 }
 
 std::string CreateSideTable(Database& db, const std::string& table) {
@@ -173,8 +222,21 @@ std::string CreateSideTable(Database& db, const std::string& table) {
   return name;
 }
 
-void RebuildTable(Database& db, const std::string& table, const Rebuild& changes) {
-  Rebuilder(db, table, changes).Run();
+bool ChangeTable(Database& db, const TableEntry& entry, const Rebuild& changes) {
+  if (changes.retypes.empty() && !changes.key && !changes.foreign_keys &&
+      !changes.keys_will_clash) {
+    return false;
+  }
+  if (entry.origin != Origin::kUser) {
+    Rebuilder(db, entry.name, changes).Run();
+    return true;
+  }
+  for (const Retype& retype : changes.retypes) {
+    db.ExecuteWithoutTriggers(fmt::format("UPDATE OR IGNORE {0} SET {1} = {2} WHERE {1} IS NOT {2}",
+                                          QuoteName(entry.name), QuoteName(retype.column),
+                                          retype.value));
+  }
+  return true;
 }
 
 }  // namespace target

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "target-sqlite/schema/affinity.h"
+#include "target-sqlite/ledger/tables.h"
 #include "target-sqlite/schema/layout.h"
 #include "target-sqlite/schema/table_info.h"
 
@@ -19,7 +19,7 @@ void AddColumn(Database& db, const std::string& table, const Column& column);
 
 struct Retype {
   std::string column;
-  Affinity affinity = Affinity::kNone;
+  ColumnType type;
   std::string value;  // SQL for the new value of a stored row.
 };
 
@@ -31,11 +31,13 @@ struct Rebuild {
   std::optional<std::vector<std::string>> key = {};  // Each of these two stays unless it is set.
   std::optional<std::vector<ForeignKey>> foreign_keys = {};
   OldRows old_rows = OldRows::kKept;
+  bool keys_will_clash = false;  // See letter_case.h. Stored keys that do are found anyway.
 };
 
 // Makes the changes that ALTER TABLE cannot. Other columns, indexes, triggers and views stay, and
 // so do rowids unless the key changes. Of rows that come to share a key the newest stays; unless
-// they are to be replaced, the others move to a table of their own.
-void RebuildTable(Database& db, const std::string& table, const Rebuild& changes);
+// they are to be replaced, the others move to a table of their own. No trigger fires. A table of
+// the user's is not rebuilt, and takes only the new values. Returns whether there was any change.
+bool ChangeTable(Database& db, const TableEntry& entry, const Rebuild& changes);
 
 }  // namespace target

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/text.h"
+#include "target-sqlite/decode/messages.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {
@@ -50,37 +52,56 @@ std::string HexForm(std::string_view sample, const Field& field) {
   return "CASE WHEN {0} NOTNULL THEN " + (lower ? "lower(" + hex + ")" : hex) + " END";
 }
 
-}  // namespace
+std::string FormOf(Database& db, const Layout& layout, const Column& column,
+                   bool another_taps_rows) {
+  const Field& field = *column.field;
+  if (column.affinity != Affinity::kText) return "{0}";
+  if (field.kind == Kind::kHex || (another_taps_rows && field.format == "binary")) {
+    return HexForm(Sample(db, layout, column, "*[A-Fa-f]*"), field);
+  }
+  if (another_taps_rows && IsDated(column)) {
+    return DateForm(Sample(db, layout, column, kRealDate), field);
+  }
+  const bool is_text = field.kind == Kind::kText && column.members.empty();
+  // The cast is what storing would do, so that comparisons agree.
+  return is_text || field.kind == Kind::kBase64 ? "{0}" : "CAST({0} AS TEXT)";
+}
 
-void FollowStoredSpelling(Database& db, const StreamSchema& schema, Origin origin, Layout& layout) {
-  const bool another_taps_rows = schema.hints && origin == Origin::kMeltano;
-  for (Column& column : layout.columns) {
-    if (column.field == nullptr) continue;
-    const Field& field = *column.field;
-    column.form = "{0}";
-    if (column.affinity != Affinity::kText) continue;
-    if (field.kind == Kind::kHex || (another_taps_rows && field.format == "binary")) {
-      column.form = HexForm(Sample(db, layout, column, "*[A-Fa-f]*"), field);
-    } else if (another_taps_rows && IsDated(column)) {
-      column.form = DateForm(Sample(db, layout, column, kRealDate), field);
-    } else if (field.kind != Kind::kBase64 &&
-               (field.kind != Kind::kText || !column.members.empty())) {
-      column.form = "CAST({0} AS TEXT)";  // As storing would, so that comparisons agree.
-    }
+// Their cells follow the fields'. One whose field is absent from this run has none, and is nulled.
+void AddExactColumns(const TableEntry& entry, Layout& layout) {
+  for (std::size_t i = 0, end = layout.columns.size(); i < end && !entry.exact.empty(); ++i) {
+    const auto name = entry.exact.find(singer::Lower(layout.columns[i].name));
+    if (name == entry.exact.end()) continue;
+    Column exact = {name->second, Role::kExact, Affinity::kText};
+    exact.rounded = i;
+    if (layout.columns[i].cell) exact.cell = layout.width++;
+    layout.columns.push_back(std::move(exact));
   }
 }
 
-void RespellDateKeys(Database& db, const Layout& layout) {
-  for (const Column& column : layout.Named(layout.key)) {
-    if (!IsDated(column)) continue;
-    const std::string sample = Sample(db, layout, column, kRealDate);
-    const bool wants_date = column.field->format == "date";
-    if (sample.empty() || wants_date == (sample.size() == kDateLength)) continue;
-    db.Execute(
-        fmt::format("UPDATE OR IGNORE {0} SET {1} = substr({1}, 1, 10) || '{2}' "
-                    "WHERE date({1}, '+0 days') = substr({1}, 1, 10)",
-                    layout.Stored(), QuoteName(column.name), wants_date ? "" : "T00:00:00+00:00"));
+}  // namespace
+
+std::optional<TimeSpelling> StoredTimeSpelling(const TableEntry& entry, const std::string& column) {
+  const auto found = entry.times.find(singer::Lower(column));
+  return found == entry.times.end() ? std::nullopt : TimeSpelling::Of(found->second);
+}
+
+void FollowStoredTable(Database& db, const StreamSchema& schema, const TableInfo& stored,
+                       const TableEntry& entry, Layout& layout) {
+  layout.rowid = stored.RowidName();
+  layout.key_is_rowid = stored.KeyIsRowid();
+  layout.key_ignores_case = stored.key_ignores_case;
+  layout.width = kFirstFieldCell + schema.fields.size();
+  std::erase_if(layout.columns, [](const Column& column) { return column.role == Role::kExact; });
+  for (Column& column : layout.columns) {
+    const ColumnType& type = stored.Find(column.name)->type;
+    column.affinity = AffinityOf(type.name);
+    column.caseless = type.caseless;
+    if (column.field == nullptr) continue;
+    column.time = StoredTimeSpelling(entry, column.name);
+    column.form = FormOf(db, layout, column, schema.hints && entry.origin == Origin::kMeltano);
   }
+  AddExactColumns(entry, layout);
 }
 
 }  // namespace target

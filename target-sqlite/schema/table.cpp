@@ -5,8 +5,12 @@
 #include <algorithm>
 
 #include "common/log.h"
-#include "target-sqlite/schema/migration.h"
+#include "common/text.h"
+#include "target-sqlite/schema/alter.h"
+#include "target-sqlite/schema/conversion.h"
+#include "target-sqlite/schema/letter_case.h"
 #include "target-sqlite/schema/plan.h"
+#include "target-sqlite/schema/retype.h"
 #include "target-sqlite/schema/spelling.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
@@ -22,6 +26,13 @@ bool KeepsAll(const Layout& layout, const Column& column, Rows rows) {
     if (rowid ? value.type != Value::Type::kInteger : !Keeps(column.affinity, value)) return false;
   }
   return true;
+}
+
+bool HasLongNumber(const Column& column, Rows rows) {
+  for (std::size_t at = *column.cell; at < rows.cells.size(); at += rows.width) {
+    if (IsLongNumber(column.affinity, rows.cells[at])) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -43,19 +54,20 @@ void Table::Conform(SchemaPointer schema, OldRows old_rows) {
     fresh_ = true;
   } else {
     outdated_rows_ = OutdatedRows(layout_, stored, entry_);
-    fresh_ |= MigrateTable(db_, layout_, stored, foreign_keys, old_rows, entry_);
-    if (schema_->hints && entry_.origin == Origin::kTarget) RespellDateKeys(db_, layout_);
+    fresh_ |= AlterTable(db_, layout_, stored, foreign_keys, old_rows, entry_);
   }
+  NoteTimes(layout_, entry_);
   const bool added = std::ranges::any_of(
       layout_.columns, [&](const Column& column) { return stored.Find(column.name) == nullptr; });
   Adopt(fresh_ || added ? InspectTable(db_, entry_.name) : stored);
 
   for (const auto& [name, type] : std::exchange(entry_.source_types, {})) {
     if (layout_.Find(name) != nullptr || stored.Find(name) == nullptr) continue;
-    singer::LogWarning(
-        "{0}.{1} is no longer sent, and keeps its old values. To remove them: ALTER TABLE {2} DROP "
-        "COLUMN {3}",
-        entry_.name, name, QuoteName(entry_.name), QuoteName(name));
+    const std::string drop = "ALTER TABLE " + QuoteName(entry_.name) + " DROP COLUMN ";
+    const auto exact = entry_.exact.find(singer::Lower(name));
+    singer::LogWarning("{}.{} is no longer sent, and keeps its old values. To remove them: {}{}",
+                       entry_.name, name, drop + QuoteName(name),
+                       exact == entry_.exact.end() ? "" : "; " + drop + QuoteName(exact->second));
   }
   for (const Column& column : layout_.columns) {
     if (column.field == nullptr || column.field->source_type.empty()) continue;
@@ -64,8 +76,26 @@ void Table::Conform(SchemaPointer schema, OldRows old_rows) {
   SaveEntry();
 }
 
+bool Table::AddExactColumnsFor(Rows rows) {
+  bool added = false;
+  for (const Column& column : layout_.columns) {
+    // A column of the user's that can hold the digits as text was declared so for a reason.
+    const bool holds_numbers =
+        column.affinity < Affinity::kText ||
+        (column.affinity == Affinity::kNone && entry_.origin != Origin::kUser);
+    if (column.may_round && holds_numbers && !entry_.exact.contains(singer::Lower(column.name)) &&
+        HasLongNumber(column, rows)) {
+      added |= AddExactColumn(db_, column.name, entry_);
+    }
+  }
+  if (added) Adopt(InspectTable(db_, entry_.name));
+  return added;
+}
+
 bool Table::MakeRoomFor(Rows rows) {
   Rebuild changes;
+  changes.keys_will_clash =
+      layout_.key_ignores_case && layout_.is_ours && KeysClash(db_, layout_, *schema_, rows);
   for (const Column& column : layout_.columns) {
     if (KeepsAll(layout_, column, rows)) continue;
     if (entry_.origin == Origin::kUser) {
@@ -74,14 +104,14 @@ bool Table::MakeRoomFor(Rows rows) {
           "column without a type.",
           column.name, entry_.name));
     }
-    changes.retypes.push_back({column.name, Affinity::kNone, QuoteName(column.name)});
+    changes.retypes.push_back({column.name, {"", column.caseless}, QuoteName(column.name)});
+    entry_.untyped.insert(singer::Lower(column.name));
     singer::LogWarning(
         "{}.{} has a value that its type would alter, so it no longer has a type. Such values are "
         "stored exactly, long numbers as text: use CAST in comparisons.",
         entry_.name, column.name);
   }
-  if (changes.retypes.empty()) return false;
-  RebuildTable(db_, entry_.name, changes);
+  if (!ChangeTable(db_, entry_, changes)) return false;
   fresh_ = true;
   Adopt(InspectTable(db_, entry_.name));
   return true;
@@ -126,14 +156,9 @@ std::optional<std::vector<ForeignKey>> Table::WantedForeignKeys() {
 }
 
 void Table::Adopt(const TableInfo& stored) {
-  layout_.rowid = stored.RowidName();
-  layout_.key_is_rowid = stored.KeyIsRowid();
   layout_.is_ours = entry_.origin == Origin::kTarget;
   LookForTriggers();
-  for (Column& column : layout_.columns) {
-    column.affinity = AffinityOf(stored.Find(column.name)->type);
-  }
-  FollowStoredSpelling(db_, *schema_, entry_.origin, layout_);
+  FollowStoredTable(db_, *schema_, stored, entry_, layout_);
 }
 
 }  // namespace target

@@ -24,7 +24,12 @@ class Table {
   // Creates or changes the table to suit the schema.
   void Conform(SchemaPointer schema, OldRows old_rows);
 
-  // Takes the type from each column that would alter one of these values. Returns whether any did.
+  // Adds the exact columns that these rows need. Returns whether there were any.
+  bool AddExactColumnsFor(Rows rows);
+
+  // Takes the type from each column that would alter one of these values, and makes the key compare
+  // bytes if it would take two rows for one. Returns whether anything changed.
+  // REQUIRES: the rows are converted.
   bool MakeRoomFor(Rows rows);
 
   // Adds the column that marks rows as gone. REQUIRES: the layout has none.

@@ -14,7 +14,7 @@ const StoredColumn* TableInfo::Find(std::string_view name) const {
 }
 
 bool TableInfo::KeyIsRowid() const {
-  return key.size() == 1 && SameName(Find(key[0])->type, "INTEGER");
+  return key.size() == 1 && SameName(Find(key[0])->type.name, "INTEGER");
 }
 
 std::string TableInfo::RowidName() const {
@@ -27,11 +27,21 @@ std::string TableInfo::RowidName() const {
 TableInfo InspectTable(Database& db, const std::string& table) {
   TableInfo info;
   std::map<std::int64_t, std::string> key;
+  bool has_caseless_key = false;
   for (Cursor rows = db.Prepare("PRAGMA table_xinfo(" + QuoteName(table) + ")").Query();
        rows.Next();) {
-    info.columns.push_back({rows.Text(1), rows.Text(2), rows.Integer(6) != 0});
-    if (rows.Integer(5) > 0) key[rows.Integer(5)] = rows.Text(1);
+    const std::string name = rows.Text(1);
+    const bool caseless = SameName(db.CollationOf(table, name), "NOCASE");
+    info.columns.push_back({name, {rows.Text(2), caseless}, rows.Integer(6) != 0});
+    if (rows.Integer(5) > 0) key[rows.Integer(5)] = name;
+    has_caseless_key |= caseless && rows.Integer(5) > 0;
   }
+  info.key_ignores_case =
+      has_caseless_key &&
+      db.Cached(
+            "SELECT 1 FROM pragma_index_list(?) i, pragma_index_xinfo(i.name) c "
+            "WHERE i.origin = 'pk' AND c.key AND upper(c.coll) = 'NOCASE'")
+          .Integer({table});
   for (auto& part : key) info.key.push_back(std::move(part.second));
   return info;
 }

@@ -7,9 +7,16 @@
 
 namespace target {
 
+struct ColumnType {
+  std::string name;  // Empty for a column without a type.
+  bool caseless = false;
+
+  bool operator==(const ColumnType&) const = default;
+};
+
 struct StoredColumn {
   std::string name;
-  std::string type;
+  ColumnType type;
   bool generated = false;
 };
 
@@ -25,6 +32,7 @@ struct ForeignKey {
 struct TableInfo {
   std::vector<StoredColumn> columns;  // Empty if there is no such table.
   std::vector<std::string> key;
+  bool key_ignores_case = false;  // Its index does.
 
   [[nodiscard]] const StoredColumn* Find(std::string_view name) const;
 

@@ -163,6 +163,22 @@ bool Database::HasTable(const std::string& name) const {
                                        nullptr, nullptr, nullptr) == SQLITE_OK;
 }
 
+std::string_view Database::CollationOf(const std::string& table, const std::string& column) const {
+  const char* collation = nullptr;
+  sqlite3_table_column_metadata(handle(), "main", table.c_str(), column.c_str(), nullptr,
+                                &collation, nullptr, nullptr, nullptr);
+  return collation == nullptr ? "" : collation;
+}
+
+void Database::ExecuteWithoutTriggers(const std::string& sql) {
+  const auto enable = [](sqlite3* connection) {
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 1, nullptr);
+  };
+  const std::unique_ptr<sqlite3, decltype(enable)> afterwards(handle(), enable);
+  sqlite3_db_config(handle(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+  Execute(sql);
+}
+
 bool Database::InTransaction() const { return sqlite3_get_autocommit(handle()) == 0; }
 
 std::size_t Database::FlushCache() {

@@ -114,7 +114,13 @@ class Database {
 
   // As of the last statement that read the file. False for a view.
   [[nodiscard]] bool HasTable(const std::string& name) const;
+  // As the column was declared. Empty if there is no such column of a table.
+  [[nodiscard]] std::string_view CollationOf(const std::string& table,
+                                             const std::string& column) const;
   [[nodiscard]] bool InTransaction() const;
+
+  // Like Execute, but the user's triggers do not fire.
+  void ExecuteWithoutTriggers(const std::string& sql);
 
   // Writes the transaction's changed pages ahead of its commit, and returns how many bytes.
   std::size_t FlushCache();

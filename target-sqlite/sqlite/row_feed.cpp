@@ -7,7 +7,9 @@
 #include <array>
 #include <cstdlib>
 
+#include "common/errors.h"
 #include "target-sqlite/decode/json_text.h"
+#include "target-sqlite/sqlite/functions.h"
 
 namespace target {
 namespace {
@@ -35,21 +37,6 @@ struct FeedCursor : sqlite3_vtab_cursor {
 };
 
 FeedCursor& AsFeed(sqlite3_vtab_cursor* cursor) { return *static_cast<FeedCursor*>(cursor); }
-
-void SetResult(sqlite3_context* context, const Value& value, sqlite3_destructor_type lifetime) {
-  switch (value.type) {
-    case Value::Type::kNull:
-      return sqlite3_result_null(context);
-    case Value::Type::kInteger:
-      return sqlite3_result_int64(context, value.integer);
-    case Value::Type::kReal:
-      return sqlite3_result_double(context, value.real);
-    case Value::Type::kText:
-      return sqlite3_result_text(context, value.data, static_cast<int>(value.size), lifetime);
-    case Value::Type::kBlob:
-      return sqlite3_result_blob(context, value.data, static_cast<int>(value.size), lifetime);
-  }
-}
 
 int ConnectFeed(sqlite3* connection, void* feed, int /*count*/, const char* const* arguments,
                 sqlite3_vtab** table, char** /*error*/) {
@@ -94,7 +81,8 @@ sqlite3_module MakeFeedModule() {
     return static_cast<int>(AsFeed(cursor).first_cell >= AsFeed(cursor).rows.cells.size());
   };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) {
-    SetResult(context, AsFeed(cursor).At(static_cast<std::size_t>(column)), SQLITE_STATIC);
+    SetResult(context, AsFeed(cursor).At(static_cast<std::size_t>(column)),
+              Lifetime::kOutlivesStatement);
     return SQLITE_OK;
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) {
@@ -104,33 +92,6 @@ sqlite3_module MakeFeedModule() {
   return module;
 }
 
-std::string_view ArgumentText(sqlite3_value* argument) {
-  const auto* const text = reinterpret_cast<const char*>(sqlite3_value_text(argument));
-  return {text, static_cast<std::size_t>(sqlite3_value_bytes(argument))};
-}
-
-void MemberFunction(sqlite3_context* context, sqlite3_value** arguments) {
-  std::pmr::monotonic_buffer_resource arena;
-  SetResult(context, MemberValue(ArgumentText(arguments[0]), ArgumentText(arguments[1]), arena),
-            SQLITE_TRANSIENT);
-}
-
-void MetFunction(sqlite3_context* context, sqlite3_value** arguments) {
-  static_cast<const RowFeed*>(sqlite3_user_data(context))
-      ->observer()(sqlite3_value_int64(arguments[0]));
-  sqlite3_result_int(context, sqlite3_value_int(arguments[1]));
-}
-
-// No exception may pass through SQLite.
-template <auto Function>
-void Shielded(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
-  try {
-    Function(context, arguments);
-  } catch (const std::exception& error) {
-    sqlite3_result_error(context, error.what(), -1);
-  }
-}
-
 }  // namespace
 
 RowFeed::RowFeed(sqlite3* connection) {
@@ -138,14 +99,21 @@ RowFeed::RowFeed(sqlite3* connection) {
   for (const std::size_t width : kFeedWidths) {
     sqlite3_create_module(connection, TableFor(width).c_str(), &kModule, this);
   }
-  constexpr int kFlags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
-  sqlite3_create_function(connection, "_singer_member", 2, kFlags, this, Shielded<MemberFunction>,
-                          nullptr, nullptr);
-  sqlite3_create_function(connection, "_singer_met", 2, kFlags, this, Shielded<MetFunction>,
-                          nullptr, nullptr);
+  DefineFunction(connection, "_singer_member", 2, [](Arguments given, auto& arena) {
+    if (given[0].type != Value::Type::kText) return Value();
+    return MemberValue(given[0].bytes(), given[1].bytes(), arena);
+  });
+  DefineFunction(connection, "_singer_met", 2, [this](Arguments given, auto& /*arena*/) {
+    observer_(given[0].integer);
+    return given[1];
+  });
 }
 
 std::string RowFeed::TableFor(std::size_t width) {
+  if (width > kFeedWidths.back()) {
+    throw singer::Error(
+        "The table would have more columns than SQLite allows. Select fewer fields.");
+  }
   return fmt::format("{}{}", kFeedPrefix, *std::ranges::lower_bound(kFeedWidths, width));
 }
 

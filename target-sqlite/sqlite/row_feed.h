@@ -37,8 +37,6 @@ class RowFeed {
   void ImplyRowids(std::size_t cell) { rowid_cell_ = cell; }
 
   [[nodiscard]] const Rows& rows() const { return rows_; }
-  [[nodiscard]] const Observer& observer() const { return observer_; }
-
   [[nodiscard]] std::optional<std::size_t> rowid_cell() const { return rowid_cell_; }
 
  private:

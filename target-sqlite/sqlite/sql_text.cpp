@@ -3,13 +3,14 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "common/text.h"
 
 namespace target {
 namespace {
 
-// The length of the quoted text, comment or single character that `sql` begins with.
+// The length of the quoted text, comment, word or single character that `sql` begins with.
 std::size_t TokenLength(std::string_view sql) {
   using Pair = std::pair<std::string_view, std::string_view>;
   for (const auto& [open, close] : {Pair("\"", "\""), Pair("'", "'"), Pair("`", "`"),
@@ -18,7 +19,10 @@ std::size_t TokenLength(std::string_view sql) {
     const std::size_t end = sql.find(close, open.size());
     return end == std::string_view::npos ? sql.size() : end + close.size();
   }
-  return 1;
+  const auto* const end = std::ranges::find_if_not(sql, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80;
+  });
+  return std::max<std::size_t>(1, static_cast<std::size_t>(end - sql.begin()));
 }
 
 }  // namespace
@@ -62,6 +66,26 @@ std::vector<std::string> SplitDefinitions(std::string_view create_table) {
     if (token == ")") --depth;
   }
   return definitions;
+}
+
+std::string WithBinaryTerms(std::string_view create_index) {
+  std::string sql;
+  bool collated = false;
+  for (int depth = 0; !create_index.empty();) {
+    const std::string_view token = create_index.substr(0, TokenLength(create_index));
+    const bool ends_term = depth == 1 && (token == "," || token == ")");
+    if (ends_term || (depth == 1 && (SameName(token, "ASC") || SameName(token, "DESC")))) {
+      if (!collated) sql += " COLLATE BINARY ";
+      if (token == ")") break;
+      collated = !ends_term;
+    }
+    collated |= depth == 1 && SameName(token, "COLLATE");
+    if (token == "(") ++depth;
+    if (token == ")") --depth;
+    sql += token;
+    create_index.remove_prefix(token.size());
+  }
+  return sql.append(create_index);
 }
 
 }  // namespace target

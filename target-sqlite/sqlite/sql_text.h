@@ -19,4 +19,7 @@ namespace target {
 // The column definitions and then the constraints of a CREATE TABLE, without comments.
 [[nodiscard]] std::vector<std::string> SplitDefinitions(std::string_view create_table);
 
+// A CREATE INDEX in which each term that names no collation is given BINARY.
+[[nodiscard]] std::string WithBinaryTerms(std::string_view create_index);
+
 }  // namespace target

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "common/text.h"
 #include "target-sqlite/ledger/ledger.h"
 #include "target-sqlite/load/key_finder.h"
+#include "target-sqlite/schema/conversion.h"
 #include "target-sqlite/schema/plan.h"
 #include "target-sqlite/schema/spelling.h"
 #include "target-sqlite/sqlite/row_feed.h"
@@ -48,9 +50,8 @@ void TableCheck::Plan(SchemaPointer schema) {
   Layout planned = PlanLayout(*schema, settings_, stored, entry_);
   schema_ = std::move(schema);
   layout_ = planned;
-  layout_.rowid = stored.RowidName();
   std::erase_if(layout_.columns, [&](const Column& each) { return !stored.Find(each.name); });
-  FollowStoredSpelling(db_, *schema_, entry_.origin, layout_);
+  FollowStoredTable(db_, *schema_, stored, entry_, layout_);
   absent_.clear();
   for (Column& column : planned.columns) {
     if (const Column* spelled = layout_.Find(column.name)) {
@@ -59,7 +60,7 @@ void TableCheck::Plan(SchemaPointer schema) {
       absent_.push_back(column.name);
     }
   }
-  compared_ = planned.With(Role::kData);
+  compared_ = layout_.WithExact(planned.With(Role::kData));
   identity_ = layout_.key.empty() ? compared_ : planned.Named(layout_.key);
   if (layout_.key.empty()) identity_.resize(std::min(identity_.size(), kMostColumnsInExample));
   describe_ = db_.Prepare(fmt::format("SELECT {}, {} FROM {}", IsNewer(),
@@ -111,6 +112,12 @@ std::string TableCheck::IsNewer() const {
   for (Column& column : key) column.form = "{0}";  // The ledger has the tap's own spelling.
   const std::string value = "coalesce(" + ListIncoming(key) + ", NULL)";
   if (kind == Kind::kHex) return fmt::format("hex({}) > upper({})", value, QuoteText(*highest));
+  if (key[0].time) {
+    // With the most digits, it is never below the same time with fewer.
+    std::array<char, TimeSpelling::kLongest> buffer;
+    const TimeSpelling finest = {.fraction_digits = 6};
+    return fmt::format("{} > {}", value, QuoteText(finest.Respell(*highest, buffer.data())));
+  }
   if (kind == Kind::kText) return fmt::format("{} > {}", value, QuoteText(*highest));
   return fmt::format("{} + 0 > {} + 0", value, QuoteText(*highest));
 }
@@ -123,7 +130,8 @@ std::string TableCheck::StoredValue(const Column& column) const {
 
 void TableCheck::Compare(const RowBlock& block) {
   if (block.schema != schema_) Plan(block.schema);
-  const Rows rows = block.rows();
+  const ConvertedRows converted(layout_.columns, block.rows());
+  const Rows rows = converted.rows();
   findings_.rows += static_cast<std::int64_t>(rows.size());
   if (compare_ && !matcher_) return CompareByKey(rows);
   const Matches matches = matcher_ ? matcher_->Match(rows) : Matches(rows.size());

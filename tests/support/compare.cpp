@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
+#include <algorithm>
 #include <cstdlib>
 #include <unordered_map>
 
@@ -11,11 +11,12 @@
 namespace singer::test {
 namespace {
 
-enum class Kind { kInteger, kDecimal, kFloat, kDouble, kDateTime, kTime, kText, kBytes };
+enum class Kind { kInteger, kDecimal, kFloat, kDouble, kTime, kText, kBytes };
 
 struct SourceColumn {
   std::string name;
   Kind kind;
+  bool identifies = false;  // It belongs to the copy's primary key or to a foreign key.
 };
 
 Kind KindOf(const std::string& type) {
@@ -29,8 +30,7 @@ Kind KindOf(const std::string& type) {
   if (type == "decimal") return kDecimal;
   if (type == "float") return kFloat;
   if (type == "double") return kDouble;
-  if (type == "datetime" || type == "timestamp") return kDateTime;
-  return type == "time" ? kTime : kText;
+  return type == "datetime" || type == "timestamp" || type == "time" ? kTime : kText;
 }
 
 std::string Expression(const SourceColumn& column) {
@@ -65,22 +65,9 @@ std::string Normalized(const std::string& number) {
   return (number.starts_with('-') ? "-" : "") + digits + "e" + std::to_string(exponent);
 }
 
-std::string WithoutTrailingZeros(std::string time) {
-  if (time.find('.') == std::string::npos) return time;
-  time.erase(time.find_last_not_of('0') + 1);
-  if (time.ends_with('.')) time.pop_back();
-  return time;
-}
-
-// MySQL's text stays as it is for a zero or impossible date.
-std::string IsoDateTime(const std::string& text) {
-  const auto part = [&](std::size_t at) { return static_cast<unsigned>(std::atoi(&text[at])); };
-  const auto date = std::chrono::year(static_cast<int>(part(0))) / std::chrono::month(part(5)) /
-                    std::chrono::day(part(8));
-  if (!date.ok() || part(0) == 0) return text;
-  std::string fraction = WithoutTrailingZeros(text).substr(19);
-  if (!fraction.empty()) fraction.resize(7, '0');
-  return text.substr(0, 10) + "T" + text.substr(11, 8) + fraction + "+00:00";
+std::string WithoutZeroFraction(const std::string& time) {
+  const std::size_t point = time.find('.');
+  return time.find_first_not_of('0', point + 1) == std::string::npos ? time.substr(0, point) : time;
 }
 
 std::string TextLiteral(const std::string& text) { return "'" + ReplaceAll(text, "'", "''") + "'"; }
@@ -94,10 +81,8 @@ std::string Expected(Kind kind, const std::string& text) {
       return Normalized(text);
     case Kind::kFloat:
       return Normalized(fmt::format("{}", static_cast<float>(std::strtod(text.c_str(), nullptr))));
-    case Kind::kDateTime:
-      return TextLiteral(IsoDateTime(text));
     case Kind::kTime:
-      return TextLiteral(WithoutTrailingZeros(text));
+      return TextLiteral(WithoutZeroFraction(text));
     case Kind::kBytes:
       return BlobLiteral(text);
     default:
@@ -120,12 +105,26 @@ std::string Stored(Kind kind, const Sqlite::Value& value) {
       return Normalized(value.bytes);
     case Sqlite::Type::kText:
       if (kind == Kind::kDecimal && NeedsText(value.bytes)) return Normalized(value.bytes);
-      return TextLiteral(kind == Kind::kTime ? WithoutTrailingZeros(value.bytes) : value.bytes);
+      return TextLiteral(value.bytes);
     case Sqlite::Type::kBlob:
       return BlobLiteral(value.bytes);
     default:
       return "NULL";
   }
+}
+
+// Only an identifier holds a long decimal in place. Any other column holds the nearest number, and
+// `exact` the digits. A value that breaks this rule is spelled so that it equals no source's.
+std::string StoredDecimal(const SourceColumn& column, const Sqlite::Value& value,
+                          const Sqlite::Value& exact) {
+  using enum Sqlite::Type;
+  if (exact.type == kNull) {
+    const bool misplaced = value.type == kText && !column.identifies;
+    return (misplaced ? "text " : "") + Stored(Kind::kDecimal, value);
+  }
+  const bool right = !column.identifies && NeedsText(exact.bytes) && value.type == kReal &&
+                     std::stod(value.bytes) == std::stod(exact.bytes);
+  return right ? Normalized(exact.bytes) : value.bytes + " with the digits " + exact.bytes;
 }
 
 std::vector<SourceColumn> ColumnsOf(Sql& source, const std::string& table) {
@@ -158,7 +157,7 @@ std::string Describe(const std::unordered_map<std::string, int>& surplus) {
 }  // namespace
 
 std::string Differences(Sql& source, Sqlite& copy, const Comparison& comparison) {
-  const std::vector<SourceColumn> columns = ColumnsOf(source, comparison.table);
+  std::vector<SourceColumn> columns = ColumnsOf(source, comparison.table);
   std::vector<std::string> names;
   std::vector<std::string> expressions;
   for (const SourceColumn& column : columns) {
@@ -178,11 +177,29 @@ std::string Differences(Sql& source, Sqlite& copy, const Comparison& comparison)
                       --surplus[line];
                     });
   const std::string table = ReplaceAll(ReplaceAll(comparison.table, "-", "_"), ".", "_");
-  copy.ForEachRow(fmt::format("SELECT {} FROM {}", Join(names, ", "), Backticked(table)),
+  const std::vector<std::string> stored =
+      copy.Lines(fmt::format("SELECT name FROM pragma_table_info({})", TextLiteral(table)));
+  const std::vector<std::string> identifiers =
+      copy.Lines(fmt::format("SELECT name FROM pragma_table_info({0}) WHERE pk "
+                             "UNION SELECT \"from\" FROM pragma_foreign_key_list({0})",
+                             TextLiteral(table)));
+  std::vector<std::string> selected;
+  for (SourceColumn& column : columns) {
+    column.identifies = std::ranges::count(identifiers, column.name) > 0;
+    selected.push_back(Backticked(column.name));
+    if (column.kind != Kind::kDecimal) continue;
+    const std::string exact = column.name + "__exact";
+    selected.push_back(std::ranges::count(stored, exact) > 0 ? Backticked(exact) : "NULL");
+  }
+  copy.ForEachRow(fmt::format("SELECT {} FROM {}", Join(selected, ", "), Backticked(table)),
                   [&](const Sqlite::Row& row) {
                     std::string line;
-                    for (std::size_t i = 0; i < row.size(); ++i) {
-                      line.append(Stored(columns[i].kind, row[i])).append("|");
+                    auto cell = row.begin();
+                    for (const SourceColumn& column : columns) {
+                      const Sqlite::Value& value = *cell++;
+                      line += column.kind == Kind::kDecimal ? StoredDecimal(column, value, *cell++)
+                                                            : Stored(column.kind, value);
+                      line += "|";
                     }
                     ++surplus[line];
                   });

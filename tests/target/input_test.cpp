@@ -131,19 +131,19 @@ TEST_F(TargetValues, NumbersAreNumbersWhileThatLosesNoDigit) {
            Record("t", "'id':18446744073709551615,'p':9007199254740993"))
           .err,
       HasSubstr("CAST"));
-  EXPECT_EQ(Query("SELECT * FROM t WHERE typeof(id) = 'text' ORDER BY id"),
+  EXPECT_EQ(Query("SELECT id, p__exact FROM t WHERE typeof(id) = 'text' ORDER BY id"),
             "18446744073709551614|12345678901234567890.0123456789 "
             "18446744073709551615|9007199254740993");
   EXPECT_EQ(Query("SELECT * FROM dear"), "-9223372036854775808");
   EXPECT_EQ(Query("SELECT name FROM sqlite_master WHERE name = 'mine'"), "mine");
 }
 
-TEST_F(TargetValues, ADecimalIsARealOnlyIfSqlitePrintsItBack) {
+TEST_F(TargetValues, ADecimalIsLongIfSqliteDoesNotPrintItBack) {
   Sync("id:integer d:number f:number", "'id'", "'types':{'d':'decimal(19,4)','f':'double'}",
        Record("t", "'id':1,'d':12345678901.2500,'f':1234567890123.4567") +
            Record("t", "'id':2,'d':1234567890123.4567,'f':5e-324"));
-  EXPECT_EQ(Query("SELECT d, typeof(d), typeof(f) FROM t"),
-            "12345678901.25|real|real 1234567890123.4567|text|real");
+  EXPECT_EQ(Query("SELECT d, d__exact, typeof(f) FROM t"),
+            "12345678901.25|NULL|real 1234567890123.4568|1234567890123.4567|real");
 }
 
 TEST_F(TargetValues, BytesAndNestedValuesArrive) {

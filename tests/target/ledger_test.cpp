@@ -115,7 +115,7 @@ TEST_F(TargetState, StateOutHoldsOneLine) {
 
 TEST_F(TargetState, ALaterLedgerOrAnotherKindOfFileIsRefused) {
   Load(State("1"));
-  Execute("UPDATE _singer_ledger SET version = 2");
+  Execute("UPDATE _singer_ledger SET version = 3");
   EXPECT_THAT(Feed(State("2")), Fails(1, "Upgrade"));
   EXPECT_THAT(Feed("", {"--print-state"}), Fails(1, "Upgrade"));
   file_ = folder_.Write("notes.txt", std::string(500, 'x'));

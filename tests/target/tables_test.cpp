@@ -129,8 +129,9 @@ TEST_F(TargetChanges, ANewTypeAltersNoStoredValue) {
   Load(Schema("t", "id:integer a:string b:number c:integer") +
        Record("t", "'id':1,'a':'007','b':0.30000000000000004,'c':9007199254740993") +
        Schema("t", "id:string a:integer b:string c:number") + Record("t", "'id':'2','a':7"));
-  EXPECT_EQ(Query("SELECT typeof(id), * FROM t"),
-            "text|1|007|0.30000000000000004|9007199254740993 text|2|7|NULL|NULL");
+  EXPECT_EQ(
+      Query("SELECT typeof(id), * FROM t"),
+      "text|1|007|0.30000000000000004|9007199254740992|9007199254740993 text|2|7|NULL|NULL|NULL");
 }
 
 TEST_F(TargetChanges, ARetypedKeyStillFindsItsRow) {
@@ -138,14 +139,18 @@ TEST_F(TargetChanges, ARetypedKeyStillFindsItsRow) {
   Sync(kIdAndV, "'id'", "'types':{'id':'int'}", Rows({1}));
   EXPECT_EQ(Query("SELECT typeof(id), v FROM t"), "integer|a");
 
-  const auto dated = [&](const std::string& format, const std::string& day) {
-    Load(WholeRun(Hinted("d:{'type':'string','format':'" + format + "'}", "'d'", "", "u") +
+  const auto keyed = [&](const std::string& type, const std::string& day) {
+    Load(WholeRun(Hinted("d:string", "'d'", "'types':{'d':'" + type + "'}", "u") +
                   Record("u", "'d':'" + day + "'") + Report("done", 1, "", "u")));
-    EXPECT_EQ(Query("SELECT * FROM u"), day);
+    return Query("SELECT d, type FROM u, pragma_table_info('u')");
   };
-  dated("date", "2024-03-05");
-  dated("date-time", "2024-03-05T00:00:00+00:00");
-  dated("date", "2024-03-05");
+  EXPECT_EQ(keyed("date", "2024-03-05"), "2024-03-05|DATE");
+  EXPECT_EQ(keyed("datetime", "2024-03-05T00:00:00+00:00"), "2024-03-05 00:00:00|DATETIME");
+  Execute("UPDATE u SET d = '2024-03-05 10:00:00.5'");
+  EXPECT_EQ(keyed("timestamp(3)", "2024-03-05T10:00:00.500000+00:00"),
+            "2024-03-05 10:00:00.500|DATETIME");
+  EXPECT_EQ(keyed("date", "2024-03-05"), "2024-03-05|DATE");
+  EXPECT_EQ(keyed("char(10)", "2024-03-05"), "2024-03-05|TEXT");
 }
 
 TEST_F(TargetChanges, AKeyWithANewColumnAdoptsTheOldRows) {
