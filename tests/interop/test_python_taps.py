@@ -99,8 +99,10 @@ def test_the_binlog_position_of_pipelinewise(reader, shop):
 def test_values_that_contradict_the_schema_of_pipelinewise(every_type):
     flags = set_up(TAPS[0], every_type, {"every_type": FULL_TABLE})
     load(run(python_tap(TAPS[0]), *flags).stdout)
-    assert copy("SELECT big, price, document ->> '$.k[1]' FROM shop_every_type WHERE id = 1") == [
-        ("18446744073709551615", "1234567890123456789012345678.0123456789", 2)
+    columns = "big, price, price__exact, document ->> '$.k[1]'"
+    price = "1234567890123456789012345678.0123456789"
+    assert copy(f"SELECT {columns} FROM shop_every_type WHERE id = 1") == [
+        ("18446744073709551615", float(price), price, 2)
     ]
     assert copy("SELECT day FROM shop_every_type WHERE id = 3") == [("0000-00-00",)]
 
