@@ -12,6 +12,10 @@
 namespace target {
 namespace {
 
+// Renaming a table parses the whole file's schema again, which with thousands of tables takes far
+// longer than copying a small one twice.
+constexpr std::int64_t kMostRowsCopiedBack = 10'000;
+
 // SQLite's grammar allows only numbers in the brackets of a type that is not quoted.
 std::string Definition(std::string_view name, const ColumnType& type) {
   std::string definition = QuoteName(name);
@@ -64,12 +68,29 @@ class Rebuilder {
       }
     }
     const std::string fits = FitsKey();
-    Create(db_, "_singer_rebuilt", std::move(definitions), KeyTerms(fits),
-           changes_.foreign_keys.value_or(std::vector<ForeignKey>()));
-    CopyRows(fits);
-    // With legacy_alter_table, the renaming leaves views and other tables' references alone.
-    db_.Execute(fmt::format("DROP TABLE {0}; ALTER TABLE _singer_rebuilt RENAME TO {0}",
-                            QuoteName(table_)));
+    const std::string key = KeyTerms(fits);
+    const auto create = [&](const std::string& name) {
+      Create(db_, name, definitions, key,
+             changes_.foreign_keys.value_or(std::vector<ForeignKey>()));
+    };
+    create("_singer_rebuilt");
+    const auto [names, values] = CopiedColumns();
+    const std::string table = QuoteName(table_);
+    const std::int64_t rows =
+        db_.Prepare(fmt::format("INSERT INTO _singer_rebuilt ({}) SELECT {} FROM {} WHERE {}",
+                                names, values, table, fits))
+            .Run();
+    if (changes_.old_rows == OldRows::kKept) SetAside("NOT (" + fits + ")");
+    db_.Execute("DROP TABLE " + table);
+    if (rows > kMostRowsCopiedBack) {
+      // With legacy_alter_table, this leaves views and other tables' references alone.
+      db_.Execute("ALTER TABLE _singer_rebuilt RENAME TO " + table);
+    } else {
+      create(table_);
+      db_.Execute(fmt::format(
+          "INSERT INTO {0} ({1}) SELECT {1} FROM _singer_rebuilt; DROP TABLE _singer_rebuilt",
+          table, names));
+    }
     for (const std::string& sql : dependents) Restore(sql);
   }
 
@@ -156,7 +177,8 @@ class Rebuilder {
     return definitions;
   }
 
-  void CopyRows(const std::string& fits) {
+  // Lists of their names and of their new values.
+  [[nodiscard]] std::pair<std::string, std::string> CopiedColumns() const {
     std::vector<std::string> names;
     std::vector<std::string> values;
     if (!InspectTable(db_, "_singer_rebuilt").KeyIsRowid()) names = values = {stored_.RowidName()};
@@ -165,10 +187,7 @@ class Rebuilder {
       names.push_back(QuoteName(column.name));
       values.push_back(ValueOf(column.name));
     }
-    db_.Execute(fmt::format("INSERT INTO _singer_rebuilt ({}) SELECT {} FROM {} WHERE {}",
-                            singer::Join(names, ", "), singer::Join(values, ", "),
-                            QuoteName(table_), fits));
-    if (changes_.old_rows == OldRows::kKept) SetAside("NOT (" + fits + ")");
+    return {singer::Join(names, ", "), singer::Join(values, ", ")};
   }
 
   // A condition that holds for one row of each key, and for all rows that have none.

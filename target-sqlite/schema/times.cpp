@@ -24,7 +24,8 @@ std::optional<std::string_view> FractionIn(std::string_view tail) {
     tail.remove_suffix(1);
   }
   if (tail.empty()) return tail;
-  if (tail[0] != '.' || tail.size() > 1 + kMostFractionDigits || !IsDigit(tail.back())) {
+  if (tail[0] != '.' || tail.size() > 1 + kMostFractionDigits || !IsDigit(tail.back()) ||
+      !std::ranges::all_of(tail.substr(1), IsDigit)) {
     return std::nullopt;
   }
   while (tail.back() == '0') tail.remove_suffix(1);
@@ -63,7 +64,8 @@ std::string_view TimeSpelling::Respell(std::string_view text, char* buffer) cons
   } else if (text.size() == kDateSize && parts == Parts::kDateTime) {
     std::ranges::copy(kMidnight, std::ranges::copy(text, buffer).out);
     return {buffer, size};
-  } else if (text.size() < size || (text[kDateSize] != 'T' && text[kDateSize] != ' ')) {
+  } else if (text.size() < size || text[size - 3] != ':' ||
+             (text[kDateSize] != 'T' && text[kDateSize] != ' ')) {
     return text;
   }
   const std::optional<std::string_view> fraction = FractionIn(text.substr(size));

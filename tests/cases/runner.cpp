@@ -39,16 +39,29 @@ Json& MetadataOf(Json& stream, const std::string& column) {
 
 void Runner::Run(Step step) {
   static const std::map<std::string, void (Runner::*)(const Step&)> kVerbs = {
-      {"sql", &Runner::RunSql},         {"sqlite", &Runner::RunSqlite},
-      {"shell", &Runner::RunScript},    {"grant", &Runner::Grant},
-      {"file", &Runner::WriteFile},     {"tap", &Runner::PatchTap},
-      {"target", &Runner::PatchTarget}, {"incremental", &Runner::SetIncremental},
-      {"clock", &Runner::SetClock},     {"catalog", &Runner::WriteCatalog},
-      {"sync", &Runner::Sync},          {"start", &Runner::Start},
-      {"finish", &Runner::Finish},      {"interrupt", &Runner::Interrupt},
-      {"same", &Runner::ExpectSame},    {"extracted", &Runner::ExpectExtracted},
-      {"count", &Runner::ExpectCount},  {"prints", &Runner::ExpectPrinted},
-      {"says", &Runner::ExpectSaid},    {"omits", &Runner::ExpectUnsaid}};
+      {"sql", &Runner::RunSql},
+      {"sqlite", &Runner::RunSqlite},
+      {"shell", &Runner::RunScript},
+      {"grant", &Runner::Grant},
+      {"file", &Runner::WriteFile},
+      {"tap", &Runner::PatchTap},
+      {"target", &Runner::PatchTarget},
+      {"incremental", &Runner::SetIncremental},
+      {"clock", &Runner::SetClock},
+      {"catalog", &Runner::WriteCatalog},
+      {"sync", &Runner::Sync},
+      {"start", &Runner::Start},
+      {"finish", &Runner::Finish},
+      {"interrupt", &Runner::Interrupt},
+      {"same", &Runner::ExpectSame},
+      {"extracted", &Runner::ExpectExtracted},
+      {"count", &Runner::ExpectCount},
+      {"prints", &Runner::ExpectPrinted},
+      {"says", &Runner::ExpectSaid},
+      {"omits", &Runner::ExpectUnsaid},
+      {"agree", &Runner::ExpectAgreement},
+      {"differs", &Runner::ExpectDifference},
+      {"instead", &Runner::ExpectWorkaround}};
   ASSERT_TRUE(kVerbs.contains(step.verb)) << "There is no such step.";
   ASSERT_THAT(step.server, testing::AnyOf("", "mysql", "mariadb"));
   if (step.server == (Server::IsMysql() ? "mariadb" : "mysql")) return;
@@ -168,6 +181,21 @@ void Runner::ExpectSame(const Step& step) {
           ? sandbox_.Differences()
           : sandbox_.Differences(step.argument, step.text.empty() ? "TRUE" : step.text);
   EXPECT_TRUE(differences.empty()) << differences;
+}
+
+void Runner::ExpectAgreement(const Step& step) {
+  RunSql(step);
+  ExpectWorkaround(step);
+}
+
+void Runner::ExpectDifference(const Step& step) {
+  RunSql(step);
+  EXPECT_NE(sandbox_.Copy().Text(step.text), printed_);
+}
+
+void Runner::ExpectWorkaround(const Step& step) {
+  EXPECT_NE(printed_, "");
+  EXPECT_EQ(sandbox_.Copy().Text(step.text), printed_);
 }
 
 void Runner::ExpectExtracted(const Step& step) {

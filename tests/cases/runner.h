@@ -39,6 +39,9 @@ class Runner {
 
   // Checking.
   void ExpectSame(const Step& step);
+  void ExpectAgreement(const Step& step);
+  void ExpectDifference(const Step& step);
+  void ExpectWorkaround(const Step& step);
   void ExpectExtracted(const Step& step);
   void ExpectCount(const Step& step);
   void ExpectPrinted(const Step& step);

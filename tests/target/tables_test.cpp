@@ -153,6 +153,22 @@ TEST_F(TargetChanges, ARetypedKeyStillFindsItsRow) {
   EXPECT_EQ(keyed("char(10)", "2024-03-05"), "2024-03-05|TEXT");
 }
 
+TEST_F(TargetChanges, ADateColumnAltersNoValue) {
+  Sync(kIdAndV, "'id'", "'types':{'v':'char(3)'}", Rows({1}, "007"));
+  Sync(kIdAndV + " w:string", "'id'", "'types':{'v':'date','w':'datetime'}",
+       Record("t", "'id':2,'v':'2024-03-05','w':'1e3'"));
+  EXPECT_EQ(Query("SELECT v, w FROM t"), "007|NULL 2024-03-05|1e3");
+}
+
+TEST_F(TargetChanges, TheUsersUniqueIndexOutlivesAChangeOfCollation) {
+  Sync(kIdAndV, "'id'", "", Rows({1}, "a") + Rows({2}, "A"));
+  Execute("CREATE UNIQUE INDEX \"my (index\" ON t (v DESC, max(0, 1), v) WHERE (id > 0)");
+  EXPECT_THAT(Sync(kIdAndV, "'id'", "'caseless':['v']", Rows({3}, "b")), Fails(0, "your index"));
+  EXPECT_EQ(Query("SELECT id FROM t WHERE v = 'A' ORDER BY id"), "1 2");
+  EXPECT_EQ(Query("SELECT desc, coll FROM pragma_index_xinfo('my (index') WHERE name = 'v'"),
+            "1|BINARY 0|BINARY");
+}
+
 TEST_F(TargetChanges, AKeyWithANewColumnAdoptsTheOldRows) {
   Sync(kIdAndV, "'id'", kEveryRow, Rows({1, 2}));
   const std::string fields = kIdAndV + " n:integer";

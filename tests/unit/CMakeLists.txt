@@ -1,1 +1,1 @@
-add_test_program(unit_tests tap_mysql)
+add_test_program(unit_tests tap_mysql target_sqlite)
