@@ -53,7 +53,7 @@ std::string Remarks(const Plan& plan) {
 // What to check when no table is selected.
 std::string WhyNoTable(const Plans& made) {
   return made.views_left_out.empty() ? "Check the selection and the user's SELECT privilege."
-                                     : AdviceOnViews(made.views_left_out);
+                                     : made.advice_on_views;
 }
 
 std::string PlanAsText(const Plans& made) {
@@ -71,8 +71,7 @@ std::string PlanAsText(const Plans& made) {
          Remarks(plan)});
     for (const std::string& line : AdviceFor(plan)) advice += singer::Printable(line) + "\n";
   }
-  if (!made.views_left_out.empty())
-    advice += singer::Printable(AdviceOnViews(made.views_left_out)) + "\n";
+  if (!made.views_left_out.empty()) advice += singer::Printable(made.advice_on_views) + "\n";
   return singer::AlignColumns(rows) + (advice.empty() ? "" : "\n" + advice);
 }
 

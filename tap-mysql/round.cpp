@@ -38,9 +38,9 @@ Plans PlanRound(Connection& connection, const Request& request, Round round) {
   for (const std::string& sentence : lacking.costly) singer::LogWarning("{}", sentence);
   const bool selects_nothing = made.plans.empty() && made.problems.empty();
   if (!made.views_left_out.empty() && selects_nothing) {
-    singer::LogWarning("No table is selected. {}", AdviceOnViews(made.views_left_out));
+    singer::LogWarning("No table is selected. {}", made.advice_on_views);
   } else if (!made.views_left_out.empty() && request.synced.empty()) {
-    singer::LogInfo("{}", AdviceOnViews(made.views_left_out));
+    singer::LogInfo("{}", made.advice_on_views);
   } else if (selects_nothing) {
     singer::LogWarning("No table is selected. {}",
                        request.catalog ? "Set \"selected\": true in the catalog, or use --select."

@@ -74,17 +74,19 @@ class Describer {
 };
 
 void DescribeIndexes(Describer& describer) {
-  describer.Each("STATISTICS", "TABLE_SCHEMA",
-                 "INDEX_NAME, COLUMN_NAME, INDEX_TYPE, SUB_PART, COLLATION, SEQ_IN_INDEX",
-                 [](Table& table, const TextRow& row) {
-                   const bool primary = row[2] == "PRIMARY";
-                   // MariaDB adds a hidden row_end to the keys of a system-versioned table.
-                   if (table.system_versioned && table.FindColumn(row[3]) == nullptr) return;
-                   Index& index = primary ? table.primary_key : FindOrAdd(table.indexes, row[2]);
-                   index.columns.push_back(row[3]);
-                   index.ordered = index.ordered && row[4] == "BTREE";
-                   index.plain = index.plain && row[5].empty() && row[6] != "D";
-                 });
+  describer.Each(
+      "STATISTICS", "TABLE_SCHEMA",
+      "INDEX_NAME, COLUMN_NAME, INDEX_TYPE, SUB_PART, COLLATION, NON_UNIQUE, SEQ_IN_INDEX",
+      [](Table& table, const TextRow& row) {
+        const bool primary = row[2] == "PRIMARY";
+        // MariaDB adds a hidden row_end to the keys of a system-versioned table.
+        if (table.system_versioned && table.FindColumn(row[3]) == nullptr) return;
+        Index& index = primary ? table.primary_key : FindOrAdd(table.indexes, row[2]);
+        index.columns.push_back(row[3]);
+        index.ordered = index.ordered && row[4] == "BTREE";
+        index.plain = index.plain && row[5].empty() && row[6] != "D";
+        index.unique = row[7] == "0";
+      });
 }
 
 void DescribeForeignKeys(Describer& describer) {

@@ -108,17 +108,20 @@ void LinkReferences(Plan& plan, const std::vector<Plan>& plans) {
 
 }  // namespace
 
-std::string AdviceOnViews(const std::vector<std::string>& views) {
-  return fmt::format(
-      "Views are left out, since one may show a column that you exclude: {}. To copy a view "
-      "too, name it: --select '*' --select NAME",
-      singer::JoinFirstFew(views));
-}
-
 Plans MakePlans(Connection& connection, const Request& request) {
   const auto [candidates, vanished, views, problems] =
       SelectTables(connection, request, Purpose::kSync);
   Plans made{{}, problems, vanished, views};
+  // The flag replaces the setting, and would lift its exclusions.
+  if (!views.empty()) {
+    made.advice_on_views = fmt::format(
+        "Views are left out, since one may show a column that you exclude: {}. To copy a view too, "
+        "{}",
+        singer::JoinFirstFew(views),
+        request.settings.contains("select")
+            ? "add * and its name to the patterns that you have in select."
+            : "name it: --select '*' --select NAME");
+  }
   CheckColumnPatterns(candidates, request, made.problems);
   Grants grants(connection);
   Collations collations(connection);

@@ -12,10 +12,8 @@ struct Plans {
   std::vector<Problem> problems;  // All that were found, so that one run shows them all.
   std::vector<std::string> vanished;
   std::vector<std::string> views_left_out;
+  std::string advice_on_views = {};  // Names those, and says how to choose one.
 };
-
-// Names the views that were left out, and says how to choose one. REQUIRES: there are some.
-[[nodiscard]] std::string AdviceOnViews(const std::vector<std::string>& views);
 
 // Decides how each selected table is read, without reading a row.
 [[nodiscard]] Plans MakePlans(Connection& connection, const Request& request);

@@ -27,6 +27,16 @@ const Column* Table::FindColumn(std::string_view column) const {
   return found == columns.end() ? nullptr : &*found;
 }
 
+bool Table::IsIdentifier(const Column& column) const {
+  const auto has = [&](const auto& key) {
+    return std::ranges::count(key.columns, column.name) > 0;
+  };
+  return has(primary_key) || std::ranges::any_of(foreign_keys, has) ||
+         std::ranges::any_of(indexes, [&](const Index& index) {
+           return index.unique && index.columns.size() == 1 && has(index);
+         });
+}
+
 bool Table::IsIndexed(const Column& column) const {
   const auto leads = [&](const Index& index) {
     return index.ordered && !index.columns.empty() && index.columns[0] == column.name;

@@ -33,6 +33,7 @@ struct Index {
   std::vector<std::string> columns;
   bool ordered = true;  // A B-tree, which FULLTEXT, SPATIAL and HASH indexes are not.
   bool plain = true;    // Ascending, and over whole values.
+  bool unique = false;
 };
 
 struct ForeignKey {
@@ -77,6 +78,10 @@ struct Table {
 
   // Null if there is none. Letter case counts only to break a tie, as in MySQL.
   [[nodiscard]] const Column* FindColumn(std::string_view column) const;
+
+  // Whether `column` names rows: it is in the primary key or a foreign key, or is unique by itself
+  // and so may be what another table's foreign key refers to.
+  [[nodiscard]] bool IsIdentifier(const Column& column) const;
 
   // Whether an index begins with `column`.
   [[nodiscard]] bool IsIndexed(const Column& column) const;

@@ -17,6 +17,7 @@ void AddSourceShape(const Plan& plan, Json& hint) {
   for (const Field& field : plan.fields) {
     types[field.column->name] = field.column->column_type;
     if (field.column->IsCaseless()) hint["caseless"].push_back(field.column->name);
+    if (plan.table->IsIdentifier(*field.column)) hint["identifiers"].push_back(field.column->name);
   }
   const auto all_sent = [&](const std::vector<std::string>& columns) {
     return std::ranges::all_of(columns,

@@ -95,6 +95,7 @@ ReadHints ParseReadHints(const Json& given) {
     hints.foreign_keys.push_back({Strings(Member(key, "columns")), TextOf(Member(key, "stream")),
                                   Strings(Member(key, "references"))});
   }
+  hints.identifiers = Strings(Member(given, "identifiers"));
   hints.continues_from = IntegerMember(given, "continues_from");
   hints.load = IntegerMember(given, "load");
   if (Member(given, "covers") == "all") hints.covers = Coverage::kAll;

@@ -55,6 +55,7 @@ struct ReadHints {
   std::string plan;
   std::vector<IndexHint> indexes;
   std::vector<ForeignKeyHint> foreign_keys;
+  std::vector<std::string> identifiers;
   bool key_is_caseless = false;  // The source has no two keys that differ only in case.
   std::optional<std::int64_t> continues_from;
   std::optional<std::int64_t> load;

@@ -31,6 +31,7 @@ TableEntry ReadEntry(const Cursor& row) {
   entry.times = columns.value("times", entry.times);
   entry.exact = columns.value("exact", entry.exact);
   entry.untyped = columns.value("untyped", entry.untyped);
+  entry.identifiers = columns.value("identifiers", entry.identifiers);
   columns.at("undeclared").get_to(entry.undeclared);
   if (columns.contains("match")) columns["match"].get_to(entry.match_columns.emplace());
   entry.versions = {row.MaybeInteger(7), row.Integer(8) != 0};
@@ -69,13 +70,10 @@ std::vector<std::string> AllStreams(Database& db) {
 }
 
 void SaveTable(Database& db, const TableEntry& entry) {
-  nlohmann::json columns = {{"renamed", entry.renamed},
-                            {"source_types", entry.source_types},
-                            {"uses", entry.uses},
-                            {"times", entry.times},
-                            {"exact", entry.exact},
-                            {"untyped", entry.untyped},
-                            {"undeclared", entry.undeclared}};
+  nlohmann::json columns = {{"renamed", entry.renamed}, {"source_types", entry.source_types},
+                            {"uses", entry.uses},       {"identifiers", entry.identifiers},
+                            {"times", entry.times},     {"exact", entry.exact},
+                            {"untyped", entry.untyped}, {"undeclared", entry.undeclared}};
   if (entry.match_columns) columns["match"] = *entry.match_columns;
   db.Cached(
         "INSERT INTO _singer_tables VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, NULL, NULL) "

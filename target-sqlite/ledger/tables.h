@@ -43,7 +43,8 @@ struct TableEntry {
   // These three go by the column's name in lower case.
   std::map<std::string, std::string> times;  // The source type by which its times are spelled.
   std::map<std::string, std::string> exact;  // Its exact column.
-  std::set<std::string> untyped;             // It gave up its type to keep a value.
+  std::set<std::string> untyped;             // It may round, yet gave up its type to keep a value.
+  std::vector<std::string> identifiers;      // Fields, as of the last SCHEMA with hints.
   // Set until a change of columns or key is followed by a finished read: the columns by which an
   // incoming row is recognised as one from before the change.
   std::optional<std::vector<std::string>> match_columns;

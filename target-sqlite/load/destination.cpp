@@ -1,7 +1,6 @@
 #include "target-sqlite/load/destination.h"
 
 #include "common/log.h"
-#include "common/text.h"
 #include "target-sqlite/ledger/ledger.h"
 #include "target-sqlite/schema/conversion.h"
 #include "target-sqlite/schema/indexes.h"
@@ -46,12 +45,7 @@ void Destination::Migrate() {
   const std::vector<std::string> changed = MigrateFromFormat1(db_, directory_);
   to_analyze_.insert(changed.begin(), changed.end());
   Commit();
-  singer::LogWarning(
-      "{} is now in format 2. Dates, times or long numbers were converted in {}{}. A time now "
-      "reads "
-      "2024-03-05 10:20:30; CHANGELOG.md says which queries to change.",
-      settings_.database, singer::Counted(changed.size(), "table"),
-      changed.empty() ? "" : " (" + singer::JoinFirstFew(changed) + ")");
+  LogMigration(db_, settings_.database, changed);
 }
 
 ForeignChange Destination::Begin() {

@@ -133,6 +133,7 @@ void HintedRead::Report(const ReadReport& report) {
   if (done && sets_aside_) load_.SetAsideUnnoted();
   if (done) load_.RemoveUnnoted();
   if (keys_ && keys_->whole()) ApplyKeyList(progress);
+  if (done) load_.RestoreCaselessKey();
   if (done && report.keys_listed && (!got_keys_ || keys_)) {
     singer::LogWarning(
         "{}: the tap's list of keys did not arrive, so deleted rows stay. A mapper removes such "
@@ -149,7 +150,7 @@ void HintedRead::Report(const ReadReport& report) {
   load_.Record(lacking_ > 0 ? "incomplete" : done ? "done" : "partial", report.key);
   // A read of the binlog is current at each checkpoint, though it may never be done.
   if (done || (report.checkpoint && !report.load && hints_.tombstones)) {
-    if (indexes_ != Indexes::kBuilt) BuildIndexes();
+    if (done || indexes_ != Indexes::kBuilt) BuildIndexes();
     load_.RefreshStatistics();
     MarkSynced(destination_.db(), table, report.checkpoint ? report.key : std::nullopt);
   }

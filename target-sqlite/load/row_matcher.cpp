@@ -84,7 +84,11 @@ RowMatcher::Digest RowMatcher::DigestOf(const Cursor& row) {
   bytes_.clear();
   std::size_t counted = 0;
   for (int i = 1; i < row.width(); ++i) {
-    const Value value = WithoutAffinity(row.At(i));
+    Value value = WithoutAffinity(row.At(i));
+    if (columns_[static_cast<std::size_t>(i - 1)].role == Role::kExact && !value.is_null()) {
+      // A wider scale adds zeros. The rounded column tells the magnitude.
+      value = Value::Text(value.bytes().substr(0, value.bytes().find_last_not_of("0.") + 1));
+    }
     AppendBytes(value.type, bytes_);
     if (value.type == Value::Type::kInteger) AppendBytes(value.integer, bytes_);
     if (value.type == Value::Type::kReal) AppendBytes(value.real, bytes_);

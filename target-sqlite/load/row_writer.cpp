@@ -97,8 +97,11 @@ std::string WriteSql(const Layout& layout, StoredRows stored_rows) {
                        : fmt::format("({}) IS NOT ({})", ListNames(compared, "t."),
                                      ListNames(compared, "excluded.", " COLLATE BINARY"));
   if (updated.empty()) updated = layout.columns;
-  return fmt::format("{} WHERE 1 ON CONFLICT ({}) DO UPDATE SET ({}) = ({}) WHERE {}", insert,
-                     QuoteNames(layout.key), ListNames(updated), ListNames(updated, "excluded."),
+  // Without the collation, SQLite could take a NOCASE index of the user's for the key's.
+  const std::string key =
+      ListNames(layout.Named(layout.key), "", layout.KeyKeepsCase() ? " COLLATE BINARY" : "");
+  return fmt::format("{} WHERE 1 ON CONFLICT ({}) DO UPDATE SET ({}) = ({}) WHERE {}", insert, key,
+                     ListNames(updated), ListNames(updated, "excluded."),
                      stored_rows == StoredRows::kObserved
                          ? fmt::format("_singer_met(t.{}, {})", layout.rowid, differs)
                          : differs);

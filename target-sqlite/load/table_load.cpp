@@ -98,6 +98,10 @@ void TableLoad::Remove(RowSet& rows) {
   FollowLayout();
 }
 
+void TableLoad::RestoreCaselessKey() {
+  if (rows_removed_ + counts_.deleted > 0 && table_.RestoreCaselessKey()) FollowLayout();
+}
+
 void TableLoad::OnForeignChange(ForeignChange change) {
   remover_.Reset();
   if (change != ForeignChange::kSchema) return;
@@ -113,6 +117,7 @@ void TableLoad::OnForeignChange(ForeignChange change) {
 
 void TableLoad::Record(const std::string& outcome, const std::optional<std::string>& highest_key) {
   rows_added_or_removed_ += counts_.inserted + counts_.deleted;
+  rows_removed_ += counts_.deleted;
   table_.SaveEntry();
   destination_.history().Add({table_.entry().stream, layout().table, started_, outcome,
                               std::exchange(counts_, {}), highest_key});

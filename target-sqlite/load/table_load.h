@@ -40,6 +40,9 @@ class TableLoad {
 
   void Remove(RowSet& rows);
 
+  // Call when the read is done.
+  void RestoreCaselessKey();
+
   void OnForeignChange(ForeignChange change);
 
   // Adds what has happened since the last call to the history.
@@ -67,6 +70,7 @@ class TableLoad {
   Table table_;
   Counts counts_;
   std::int64_t rows_added_or_removed_ = 0;  // Since the statistics were last gathered.
+  std::int64_t rows_removed_ = 0;           // Up to the last Record.
   Remover remover_;
   std::optional<RowWriter> writer_;
   std::optional<RowMatcher> matcher_;

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 
 #include "common/text.h"
+#include "target-sqlite/schema/table_info.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {
@@ -20,20 +20,6 @@ constexpr std::int64_t kFewestWorthRebuilding = 10'000;
 constexpr std::size_t kMostAnalyzedSingly = 20;
 
 using IndexColumns = std::map<std::string, std::vector<std::string>>;
-
-IndexColumns CopiedIndexes(Database& db, const std::string& table) {
-  IndexColumns indexes;
-  for (Cursor list = db.Prepare("PRAGMA index_list(" + QuoteName(table) + ")").Query();
-       list.Next();) {
-    const std::string name = list.Text(1);
-    if (!name.starts_with(table + ".")) continue;
-    for (Cursor parts = db.Prepare("PRAGMA index_info(" + QuoteName(name) + ")").Query();
-         parts.Next();) {
-      indexes[name].push_back(parts.Text(2));
-    }
-  }
-  return indexes;
-}
 
 std::optional<std::int64_t> EstimatedRows(Database& db, const std::string& table) {
   if (!db.HasTable("sqlite_stat1")) return std::nullopt;
@@ -55,10 +41,7 @@ IndexColumns WantedIndexes(const Layout& layout, const std::vector<IndexHint>& h
     }
   }
   // A key whose own index compares bytes serves no look-up in its caseless columns.
-  if (!layout.key_ignores_case &&
-      std::ranges::any_of(layout.Named(layout.key), &Column::caseless)) {
-    indexes[layout.table + ".PRIMARY"] = layout.key;
-  }
+  if (layout.KeyKeepsCase()) indexes[layout.table + ".PRIMARY"] = layout.key;
   return indexes;
 }
 
@@ -66,7 +49,8 @@ IndexColumns WantedIndexes(const Layout& layout, const std::vector<IndexHint>& h
 
 bool SyncIndexes(Database& db, const Layout& layout, const std::vector<IndexHint>& wanted) {
   IndexColumns missing = WantedIndexes(layout, wanted);
-  for (const auto& [name, columns] : CopiedIndexes(db, layout.table)) {
+  for (const auto& [name, unique, columns] : InspectIndexes(db, layout.table)) {
+    if (!name.starts_with(layout.table + ".")) continue;
     if (missing.contains(name) && missing[name] == columns) {
       missing.erase(name);
     } else {

@@ -65,6 +65,10 @@ Columns Layout::WithExact(Columns some) const {
   return some;
 }
 
+bool Layout::KeyKeepsCase() const {
+  return !key_ignores_case && std::ranges::any_of(Named(key), &Column::caseless);
+}
+
 std::string Layout::Stored() const { return QuoteName(table) + " AS t"; }
 
 std::string Layout::Feed() const { return RowFeed::TableFor(width) + " AS r"; }

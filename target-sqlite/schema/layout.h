@@ -62,6 +62,9 @@ struct Layout {
   // `some`, followed by those of their exact columns that they lack.
   [[nodiscard]] Columns WithExact(Columns some) const;
 
+  // Whether the key has a caseless column, and yet its index compares bytes.
+  [[nodiscard]] bool KeyKeepsCase() const;
+
   // "name AS t" and "feed AS r".
   [[nodiscard]] std::string Stored() const;
   [[nodiscard]] std::string Feed() const;

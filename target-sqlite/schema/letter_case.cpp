@@ -45,4 +45,12 @@ bool KeysClash(Database& db, const Layout& layout, const StreamSchema& schema, R
       .has_value();
 }
 
+bool StoredKeysClash(Database& db, const Layout& layout) {
+  return db
+      .Prepare(fmt::format("SELECT 1 FROM {} GROUP BY {} HAVING count(*) > 1", layout.Stored(),
+                           ListNames(layout.Named(layout.key))))
+      .Integer()
+      .has_value();
+}
+
 }  // namespace target

@@ -1,8 +1,11 @@
 #include "target-sqlite/schema/migration.h"
 
+#include <algorithm>
 #include <deque>
 
+#include "common/log.h"
 #include "common/signals.h"
+#include "common/text.h"
 #include "target-sqlite/ledger/ledger.h"
 #include "target-sqlite/schema/plan.h"
 #include "target-sqlite/schema/retype.h"
@@ -11,12 +14,15 @@
 namespace target {
 namespace {
 
+// Only hints tell which columns are identifiers, so any that may be one waits for its SCHEMA.
 bool MigrateTable(Database& db, TableEntry& entry) {
   const TableInfo stored = InspectTable(db, entry.name);
   std::vector<std::string> identifiers = stored.key;
-  for (const ForeignKey& key : InspectForeignKeys(db, entry.name)) {
-    identifiers.insert(identifiers.end(), key.columns.begin(), key.columns.end());
-  }
+  const auto add = [&](const auto& each) {
+    identifiers.insert(identifiers.end(), each.columns.begin(), each.columns.end());
+  };
+  std::ranges::for_each(InspectForeignKeys(db, entry.name), add);
+  std::ranges::for_each(InspectIndexes(db, entry.name), add);
   std::deque<Field> fields;
   Layout layout;
   layout.table = entry.name;
@@ -28,7 +34,7 @@ bool MigrateTable(Database& db, TableEntry& entry) {
     column.caseless = same->type.caseless;
     if (entry.origin != Origin::kMeltano) column.time = TimeSpelling::Of(source_type);
     column.may_round = source_type.starts_with("decimal") && column.affinity == Affinity::kNone &&
-                       !HasName(identifiers, name);
+                       !stored.key.empty() && !HasName(identifiers, name);
     if (!column.time && !column.may_round) continue;
     column.field = &fields.emplace_back(
         Field{name, column.time ? Kind::kText : Kind::kDecimal, "", source_type});
@@ -50,6 +56,28 @@ std::vector<std::string> MigrateFromFormat1(Database& db, TableDirectory& direct
   }
   MarkLedgerCurrent(db);
   return changed;
+}
+
+void LogMigration(Database& db, const std::string& path, const std::vector<std::string>& changed) {
+  singer::LogWarning(
+      "{} is now in format 2.{} Each table ignores letter case as its source does from its next "
+      "sync on. "
+      "CHANGELOG.md says which queries to change.",
+      path,
+      changed.empty() ? ""
+                      : " Times now read 2024-03-05 10:20:30, and long decimals are numbers, in " +
+                            singer::JoinFirstFew(changed) + ".");
+  std::vector<std::string> dated;
+  for (Cursor rows =
+           db.Prepare("SELECT name FROM sqlite_master WHERE sql GLOB '*[0-9d]T[0-9%][0-9H]*'")
+               .Query();
+       rows.Next();) {
+    dated.push_back(rows.Text(0));
+  }
+  if (changed.empty() || dated.empty()) return;
+  singer::LogWarning(
+      "These of yours spell a time with a T, which no longer matches. Change them: {}.",
+      singer::JoinFirstFew(dated));
 }
 
 }  // namespace target

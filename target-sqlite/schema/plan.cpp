@@ -74,16 +74,13 @@ void AddFields(const StreamSchema& schema, const StreamSettings& settings, Origi
 }
 
 // A rounded identifier would name another row.
-bool IsIdentifier(const StreamSchema& schema, const Field& field) {
+bool IsIdentifier(const StreamSchema& schema, const TableEntry& entry, const Field& field) {
   const auto is_field = [&](std::size_t position) { return &schema.fields[position] == &field; };
-  const auto has_field = [&](const ForeignKeyHint& key) {
-    return std::ranges::count(key.fields, field.name) > 0;
-  };
   const std::string& type = field.source_type;
   const std::string_view type_name = std::string_view(type).substr(0, type.find_first_of("( "));
   return type_name.ends_with("int") || type_name == "bit" ||
          std::ranges::any_of(schema.key, is_field) ||
-         (schema.hints && std::ranges::any_of(schema.hints->foreign_keys, has_field));
+         std::ranges::count(entry.identifiers, field.name) > 0;
 }
 
 // Only hints tell a column's collation and its type at the source. Without them a column stays as
@@ -92,7 +89,7 @@ void PlanComparing(const StreamSchema& schema, const StoredColumn* stored, const
                    Column& column) {
   const Field& field = *column.field;
   column.may_round = (AffinityFor(field.kind) == Affinity::kReal || field.kind == Kind::kAny) &&
-                     column.members.empty() && !IsIdentifier(schema, field);
+                     column.members.empty() && !IsIdentifier(schema, entry, field);
   if (field.kind != Kind::kText || entry.origin == Origin::kMeltano) return;
   column.caseless = schema.hints ? field.caseless : stored != nullptr && stored->type.caseless;
   column.time = field.source_type.empty() ? StoredTimeSpelling(entry, column.name)
@@ -133,6 +130,7 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   layout.table = entry.name;
   AddFields(schema, chosen, entry.origin, layout);
   ForgetDroppedColumns(stored, entry);
+  if (schema.hints) entry.identifiers = schema.hints->identifiers;
   const std::set<std::string> users = UsersColumns(layout.columns, stored, entry);
   std::set<std::string> taken = users;
   for (const auto& each : entry.exact) taken.insert(singer::Lower(each.second));

@@ -51,20 +51,21 @@ class Rebuilder {
         table_(table),
         changes_(changes),
         stored_(InspectTable(db, table)),
+        indexes_(InspectIndexes(db, table)),
         key_(changes.key.value_or(stored_.key)) {}
 
   void Run() {
     std::vector<std::string> definitions;
-    std::vector<std::string> dependents;
+    std::vector<std::pair<std::string, std::string>> dependents;
     for (Cursor rows =
-             db_.Prepare("SELECT type, sql FROM sqlite_master "
+             db_.Prepare("SELECT type, sql, name FROM sqlite_master "
                          "WHERE tbl_name = ? COLLATE NOCASE AND sql NOTNULL ORDER BY rowid")
                  .Query({table_});
          rows.Next();) {
       if (rows.Text(0) == "table") {
         definitions = NewDefinitions(SplitDefinitions(rows.Text(1)));
       } else {
-        dependents.push_back(rows.Text(1));
+        dependents.emplace_back(rows.Text(2), KeepingItsMeaning(rows.Text(2), rows.Text(1)));
       }
     }
     const std::string fits = FitsKey();
@@ -91,7 +92,7 @@ class Rebuilder {
           "INSERT INTO {0} ({1}) SELECT {1} FROM _singer_rebuilt; DROP TABLE _singer_rebuilt",
           table, names));
     }
-    for (const std::string& sql : dependents) Restore(sql);
+    for (const auto& [name, sql] : dependents) Restore(name, sql);
   }
 
  private:
@@ -133,29 +134,45 @@ class Rebuilder {
     }
     const bool clash =
         caseless &&
-        (changes_.keys_will_clash ||
+        (changes_.key_case == KeyCase::kCounts ||
          db_.Prepare(
                 fmt::format("SELECT 1 FROM {} WHERE ({}) AND {} GROUP BY {} HAVING count(*) > 1",
                             QuoteName(table_), fits, whole, singer::Join(folded, ", ")))
              .Integer());
     if (!clash) return QuoteNames(key_);
-    singer::LogInfo("{}: some keys differ only in letter case or after a NUL. Each keeps its row.",
-                    table_);
+    singer::LogInfo(
+        "{}: some keys differ only in letter case or after a NUL, and may be two rows of the "
+        "source. Each keeps its row.",
+        table_);
     return singer::Join(binary, ", ");
   }
 
-  // A unique index of the user's may not hold once its column ignores case.
-  void Restore(const std::string& sql) {
+  // A unique index of the user's would refuse rows once its column ignores case.
+  [[nodiscard]] std::string KeepingItsMeaning(const std::string& name,
+                                              const std::string& sql) const {
+    const auto index = std::ranges::find(indexes_, name, &StoredIndex::name);
+    const auto becomes_stricter = [&](const std::string& column) {
+      const StoredColumn* const same = stored_.Find(column);
+      return same != nullptr && !same->type.caseless && TypeOf(*same).caseless;
+    };
+    if (index == indexes_.end() || !index->unique ||
+        std::ranges::none_of(index->columns, becomes_stricter))
+      return sql;
+    singer::LogInfo("{}: your index {} is now COLLATE BINARY, so that it allows what it did.",
+                    table_, name);
+    return WithBinaryTerms(sql);
+  }
+
+  void Restore(const std::string& name, const std::string& sql) {
     try {
       db_.Execute(sql);
     } catch (const StorageError&) {
       throw;
-    } catch (const singer::Error&) {
-      if (!sql.starts_with("CREATE UNIQUE INDEX")) throw;
-      const std::string binary = WithBinaryTerms(sql);
-      db_.Execute(binary);
-      singer::LogWarning("{}: some values differ only in letter case, so your index is now {}",
-                         table_, binary);
+    } catch (const singer::Error& error) {
+      throw singer::Error(
+          fmt::format("The table \"{}\" must be rebuilt, and your index or trigger \"{}\" cannot "
+                      "be made again. Drop it, run again, and then create it anew. {}",
+                      table_, name, error.what()));
     }
   }
 
@@ -216,6 +233,7 @@ class Rebuilder {
   const std::string& table_;
   const Rebuild& changes_;
   const TableInfo stored_;
+  const std::vector<StoredIndex> indexes_;
   const std::vector<std::string> key_;
 };
 
@@ -243,7 +261,7 @@ std::string CreateSideTable(Database& db, const std::string& table) {
 
 bool ChangeTable(Database& db, const TableEntry& entry, const Rebuild& changes) {
   if (changes.retypes.empty() && !changes.key && !changes.foreign_keys &&
-      !changes.keys_will_clash) {
+      changes.key_case == KeyCase::kAsFound) {
     return false;
   }
   if (entry.origin != Origin::kUser) {
@@ -251,9 +269,17 @@ bool ChangeTable(Database& db, const TableEntry& entry, const Rebuild& changes) 
     return true;
   }
   for (const Retype& retype : changes.retypes) {
-    db.ExecuteWithoutTriggers(fmt::format("UPDATE OR IGNORE {0} SET {1} = {2} WHERE {1} IS NOT {2}",
-                                          QuoteName(entry.name), QuoteName(retype.column),
-                                          retype.value));
+    const std::string table = QuoteName(entry.name);
+    const std::string column = QuoteName(retype.column);
+    const std::string outdated = column + " IS NOT " + retype.value;
+    db.ExecuteWithoutTriggers(fmt::format("UPDATE OR IGNORE {} SET {} = {} WHERE {}", table, column,
+                                          retype.value, outdated));
+    if (db.Prepare(fmt::format("SELECT 1 FROM {} WHERE {}", table, outdated)).Integer()) {
+      singer::LogWarning(
+          "{}.{}: a constraint of yours keeps some times from being spelled like 2024-03-05 "
+          "10:20:30. Change it and them.",
+          entry.name, retype.column);
+    }
   }
   return true;
 }

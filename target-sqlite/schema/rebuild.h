@@ -26,12 +26,15 @@ struct Retype {
 // What becomes of stored rows that the read does not send.
 enum class OldRows { kKept, kReplaced };
 
+// See letter_case.h. Unless case counts, a rebuilt key ignores it if no stored keys clash.
+enum class KeyCase { kAsFound, kReconsidered, kCounts };
+
 struct Rebuild {
   std::vector<Retype> retypes = {};
   std::optional<std::vector<std::string>> key = {};  // Each of these two stays unless it is set.
   std::optional<std::vector<ForeignKey>> foreign_keys = {};
   OldRows old_rows = OldRows::kKept;
-  bool keys_will_clash = false;  // See letter_case.h. Stored keys that do are found anyway.
+  KeyCase key_case = KeyCase::kAsFound;
 };
 
 // Makes the changes that ALTER TABLE cannot. Other columns, indexes, triggers and views stay, and

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/log.h"
 #include "common/text.h"
 #include "target-sqlite/sqlite/sql_text.h"
@@ -55,6 +57,7 @@ class ColumnChange {
   // A column that may no longer be rounded takes its digits back.
   bool RejoinExact() {
     if (column_.may_round) return false;
+    entry_.untyped.erase(folded_);
     const auto found = entry_.exact.extract(folded_);
     if (!found || entry_.origin == Origin::kUser) return false;
     change_.value = fmt::format(
@@ -110,8 +113,8 @@ class ColumnChange {
         fmt::format("_singer_is_long({}, {})", value, static_cast<int>(field_.kind));
     const bool rounds =
         column_.may_round && Any(is_long) &&
-        (entry_.exact.contains(folded_) || AddExactColumn(db_, column_.name, entry_));
-    if (is_key_ || old_rows == OldRows::kKept) {
+        (entry_.exact.contains(folded_) || AddExactColumn(db_, layout_, column_.name, entry_));
+    if (is_key_ || old_rows == OldRows::kKept || (column_.may_round && !rounds)) {
       UntypeIfAny(fmt::format("typeof({}) != 'blob' AND NOT {} AND NOT {}", value, undone,
                               rounds ? is_long : "0"));
     }
@@ -130,7 +133,7 @@ class ColumnChange {
   void UntypeIfAny(const std::string& condition) {
     if (!Any(condition)) return;
     change_.type.name.clear();
-    entry_.untyped.insert(folded_);
+    if (column_.may_round) entry_.untyped.insert(folded_);
   }
 
   [[nodiscard]] bool Any(const std::string& condition) const {
@@ -171,14 +174,30 @@ std::vector<Retype> PlanRetypes(Database& db, const Layout& layout, const TableI
   return retypes;
 }
 
-bool AddExactColumn(Database& db, const std::string& column, TableEntry& entry) {
+bool AddExactColumn(Database& db, const Layout& layout, const std::string& column,
+                    TableEntry& entry) {
   const TableInfo stored = InspectTable(db, entry.name);
-  if (stored.columns.size() >= kMaxFields) return false;
-  std::string name = column + "__exact";
-  for (int number = 2; stored.Find(name) != nullptr; ++number) {
-    name = fmt::format("{}__exact_{}", column, number);
+  const auto makes_unique = [&](const StoredIndex& index) {
+    return index.unique && HasName(index.columns, column);
+  };
+  if (stored.columns.size() >= kMaxFields ||
+      std::ranges::any_of(InspectIndexes(db, entry.name), makes_unique)) {
+    return false;
   }
-  AddColumn(db, entry.name, {.name = name, .affinity = Affinity::kText});
+  // One that was emptied when the column took its digits back serves again.
+  const auto is_free = [&](const std::string& name) {
+    const auto use = entry.uses.find(singer::Lower(name));
+    return stored.Find(name) == nullptr ||
+           (use != entry.uses.end() && use->second == ColumnUse::kTargets &&
+            layout.Find(name) == nullptr &&
+            !db.Prepare(fmt::format("SELECT 1 FROM {} WHERE {} NOTNULL", layout.Stored(),
+                                    QuoteName(name)))
+                 .Integer());
+  };
+  std::string name = column + "__exact";
+  for (int number = 2; !is_free(name); ++number) name = fmt::format("{}__exact_{}", column, number);
+  if (stored.Find(name) == nullptr)
+    AddColumn(db, entry.name, {.name = name, .affinity = Affinity::kText});
   entry.exact[singer::Lower(column)] = name;
   entry.uses[singer::Lower(name)] = ColumnUse::kTargets;
   singer::LogWarning(

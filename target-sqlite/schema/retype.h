@@ -20,7 +20,9 @@ namespace target {
                                               TableEntry& entry);
 
 // Adds the column for the digits of the long numbers in `column`, notes it in `entry`, and says so.
-// Does nothing and returns false if the table has no room for it.
-bool AddExactColumn(Database& db, const std::string& column, TableEntry& entry);
+// Does nothing and returns false if the table has no room for it, or if the user has made `column`
+// unique.
+bool AddExactColumn(Database& db, const Layout& layout, const std::string& column,
+                    TableEntry& entry);
 
 }  // namespace target

@@ -85,7 +85,7 @@ bool Table::AddExactColumnsFor(Rows rows) {
         (column.affinity == Affinity::kNone && entry_.origin != Origin::kUser);
     if (column.may_round && holds_numbers && !entry_.exact.contains(singer::Lower(column.name)) &&
         HasLongNumber(column, rows)) {
-      added |= AddExactColumn(db_, column.name, entry_);
+      added |= AddExactColumn(db_, layout_, column.name, entry_);
     }
   }
   if (added) Adopt(InspectTable(db_, entry_.name));
@@ -94,8 +94,9 @@ bool Table::AddExactColumnsFor(Rows rows) {
 
 bool Table::MakeRoomFor(Rows rows) {
   Rebuild changes;
-  changes.keys_will_clash =
-      layout_.key_ignores_case && layout_.is_ours && KeysClash(db_, layout_, *schema_, rows);
+  if (layout_.key_ignores_case && layout_.is_ours && KeysClash(db_, layout_, *schema_, rows)) {
+    changes.key_case = KeyCase::kCounts;
+  }
   for (const Column& column : layout_.columns) {
     if (KeepsAll(layout_, column, rows)) continue;
     if (entry_.origin == Origin::kUser) {
@@ -105,13 +106,21 @@ bool Table::MakeRoomFor(Rows rows) {
           column.name, entry_.name));
     }
     changes.retypes.push_back({column.name, {"", column.caseless}, QuoteName(column.name)});
-    entry_.untyped.insert(singer::Lower(column.name));
+    if (column.may_round) entry_.untyped.insert(singer::Lower(column.name));
     singer::LogWarning(
         "{}.{} has a value that its type would alter, so it no longer has a type. Such values are "
-        "stored exactly, long numbers as text: use CAST in comparisons.",
+        "stored exactly. A long number is text: write it in quotes to find it.",
         entry_.name, column.name);
   }
   if (!ChangeTable(db_, entry_, changes)) return false;
+  fresh_ = true;
+  Adopt(InspectTable(db_, entry_.name));
+  return true;
+}
+
+bool Table::RestoreCaselessKey() {
+  if (!layout_.is_ours || !layout_.KeyKeepsCase() || StoredKeysClash(db_, layout_)) return false;
+  ChangeTable(db_, entry_, {.key_case = KeyCase::kReconsidered});
   fresh_ = true;
   Adopt(InspectTable(db_, entry_.name));
   return true;

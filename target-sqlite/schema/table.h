@@ -32,6 +32,9 @@ class Table {
   // REQUIRES: the rows are converted.
   bool MakeRoomFor(Rows rows);
 
+  // Lets the key ignore case again if the rows that clashed are gone. Returns whether it did.
+  bool RestoreCaselessKey();
+
   // Adds the column that marks rows as gone. REQUIRES: the layout has none.
   void AddMark();
 

@@ -58,6 +58,20 @@ std::vector<ForeignKey> InspectForeignKeys(Database& db, const std::string& tabl
   return keys;
 }
 
+std::vector<StoredIndex> InspectIndexes(Database& db, const std::string& table) {
+  std::vector<StoredIndex> indexes;
+  for (Cursor list = db.Prepare("PRAGMA index_list(" + QuoteName(table) + ")").Query();
+       list.Next();) {
+    if (list.Text(3) != "c") continue;
+    StoredIndex& index = indexes.emplace_back(StoredIndex{list.Text(1), list.Integer(2) != 0, {}});
+    for (Cursor parts = db.Prepare("PRAGMA index_info(" + QuoteName(index.name) + ")").Query();
+         parts.Next();) {
+      index.columns.push_back(parts.Text(2));
+    }
+  }
+  return indexes;
+}
+
 bool IsEmpty(Database& db, const std::string& table) {
   return !db.Prepare("SELECT 1 FROM " + QuoteName(table) + " LIMIT 1").Integer();
 }

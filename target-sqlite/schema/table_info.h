@@ -48,6 +48,15 @@ struct TableInfo {
 // Sorted.
 [[nodiscard]] std::vector<ForeignKey> InspectForeignKeys(Database& db, const std::string& table);
 
+struct StoredIndex {
+  std::string name;
+  bool unique = false;
+  std::vector<std::string> columns;  // Empty text for an expression.
+};
+
+// Those made by CREATE INDEX.
+[[nodiscard]] std::vector<StoredIndex> InspectIndexes(Database& db, const std::string& table);
+
 [[nodiscard]] bool IsEmpty(Database& db, const std::string& table);
 
 }  // namespace target

@@ -141,6 +141,19 @@ TEST_F(Format1, AnotherTapsLongNumbersFollowWithItsSchema) {
             "-0.12345678901234568|-0.12345678901234567890123|2024-03-05T10:20:30Z\n500|NULL|NULL");
 }
 
+TEST_F(Format1, NamesWhatTheUserMustChange) {
+  Copy().Execute("CREATE VIEW march AS SELECT * FROM payments WHERE paid_at >= '2024-03-01T00:00'");
+  EXPECT_THAT(Shell("target-sqlite -d copy.db", kAnyState).err, HasSubstr("Change them: march."));
+}
+
+TEST_F(Format1, StaysWholeIfTheUsersIndexCannotBeMadeAgain) {
+  EXPECT_EQ(Shell("sqlite3 copy.db \"CREATE INDEX odd ON visits (page REGEXP 'o')\"").code, 0);
+  const std::string before = Content();
+  EXPECT_THAT(Shell("target-sqlite -d copy.db", kAnyState).err,
+              HasSubstr(R"("odd" cannot be made again. Drop it)"));
+  EXPECT_EQ(Content(), before);
+}
+
 TEST_F(Format1, StaysWholeOnAFullDisk) {
   Enlarge();
   const std::string before = Content();
@@ -156,8 +169,8 @@ TEST_F(Format1, StaysWholeAfterAKill) {
   Enlarge();
   const std::string before = Content();
   Process target({"target-sqlite", "-d", folder_ / "copy.db"}, {.input = kAnyState});
-  // The table payments is done by then, and visits is being converted.
-  ASSERT_TRUE(Eventually([&] { return target.Err().find("visits.amt") != std::string::npos; }));
+  // That is said of payments, and the large table comes later.
+  ASSERT_TRUE(Eventually([&] { return target.Err().find("payments.amt") != std::string::npos; }));
   target.Signal(SIGKILL);
   EXPECT_EQ(target.Wait().code, 128 + SIGKILL);
   EXPECT_EQ(Content(), before);

@@ -16,7 +16,7 @@ enum class Kind { kInteger, kDecimal, kFloat, kDouble, kTime, kText, kBytes };
 struct SourceColumn {
   std::string name;
   Kind kind;
-  bool identifies = false;  // It belongs to the copy's primary key or to a foreign key.
+  bool identifies = false;  // It belongs to a primary, unique or foreign key.
 };
 
 Kind KindOf(const std::string& type) {
@@ -129,9 +129,15 @@ std::string StoredDecimal(const SourceColumn& column, const Sqlite::Value& value
 
 std::vector<SourceColumn> ColumnsOf(Sql& source, const std::string& table) {
   std::vector<SourceColumn> columns;
+  const std::vector<std::string> identifiers = source.Lines(
+      "SELECT column_name FROM information_schema.key_column_usage WHERE table_schema = DATABASE() "
+      "AND table_name = _utf8mb4 " +
+      BlobLiteral(table));
   source.ForEachRow("SHOW COLUMNS FROM " + Backticked(table), [&](const Sql::Row& row) {
     const std::string type = row[1].value_or("");
-    columns.push_back({row[0].value_or(""), KindOf(type.substr(0, type.find_first_of("( ")))});
+    const std::string name = row[0].value_or("");
+    columns.push_back({name, KindOf(type.substr(0, type.find_first_of("( "))),
+                       std::ranges::count(identifiers, name) > 0});
   });
   return columns;
 }
@@ -157,7 +163,7 @@ std::string Describe(const std::unordered_map<std::string, int>& surplus) {
 }  // namespace
 
 std::string Differences(Sql& source, Sqlite& copy, const Comparison& comparison) {
-  std::vector<SourceColumn> columns = ColumnsOf(source, comparison.table);
+  const std::vector<SourceColumn> columns = ColumnsOf(source, comparison.table);
   std::vector<std::string> names;
   std::vector<std::string> expressions;
   for (const SourceColumn& column : columns) {
@@ -179,13 +185,8 @@ std::string Differences(Sql& source, Sqlite& copy, const Comparison& comparison)
   const std::string table = ReplaceAll(ReplaceAll(comparison.table, "-", "_"), ".", "_");
   const std::vector<std::string> stored =
       copy.Lines(fmt::format("SELECT name FROM pragma_table_info({})", TextLiteral(table)));
-  const std::vector<std::string> identifiers =
-      copy.Lines(fmt::format("SELECT name FROM pragma_table_info({0}) WHERE pk "
-                             "UNION SELECT \"from\" FROM pragma_foreign_key_list({0})",
-                             TextLiteral(table)));
   std::vector<std::string> selected;
-  for (SourceColumn& column : columns) {
-    column.identifies = std::ranges::count(identifiers, column.name) > 0;
+  for (const SourceColumn& column : columns) {
     selected.push_back(Backticked(column.name));
     if (column.kind != Kind::kDecimal) continue;
     const std::string exact = column.name + "__exact";

@@ -130,7 +130,7 @@ TEST_F(TargetValues, NumbersAreNumbersWhileThatLosesNoDigit) {
       Load(schema + Record("t", "'id':18446744073709551614,'p':12345678901234567890.0123456789") +
            Record("t", "'id':18446744073709551615,'p':9007199254740993"))
           .err,
-      HasSubstr("CAST"));
+      HasSubstr("t.id has a value that its type would alter"));
   EXPECT_EQ(Query("SELECT id, p__exact FROM t WHERE typeof(id) = 'text' ORDER BY id"),
             "18446744073709551614|12345678901234567890.0123456789 "
             "18446744073709551615|9007199254740993");

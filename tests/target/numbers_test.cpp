@@ -43,6 +43,7 @@ TEST_F(TargetLongNumbers, TellRowsWithoutAKeyApart) {
   Sync("n:number", "", every_row,
        Record("t", "'n':8") + Report("partial", 9) + nearly + Record("t", "'n':7"));
   Sync("n:number", "", every_row, nearly + Record("t", "'n':0.10000000000000000002"));
+  Sync("n:number", "", every_row, Record("t", "'n':0.1000000000000000000200"));
   EXPECT_EQ(Query("SELECT * FROM t"),
             "7|NULL 0.1|NULL 8|NULL 0.1|0.10000000000000000001 0.1|0.10000000000000000002");
 }
@@ -52,6 +53,25 @@ TEST_F(TargetLongNumbers, ComeBackInPlaceWhenTheirColumnBecomesTheKey) {
        Record("t", "'id':2,'n':" + kLong + "2"));
   Load(Schema("t", "id:integer n:number", "'n'") + Record("t", "'id':3,'n':" + kLong + "2"));
   EXPECT_EQ(Query("SELECT * FROM t ORDER BY id"), "1|" + kLong + "1|NULL 3|" + kLong + "2|NULL");
+}
+
+TEST_F(TargetLongNumbers, FollowTheirFieldThroughChangesOfType) {
+  const std::string huge = "123456789012345678901234567890";
+  for (const char* type : {"integer", "number", "string", "number"}) {
+    Load(Schema("t", std::string("id:integer n:") + type) +
+         (checkpoint_++ == 0 ? Record("t", "'id':1,'n':" + huge) : ""));
+    EXPECT_EQ(Query("SELECT typeof(n) FROM t"), checkpoint_ % 2 == 0 ? "real" : "text") << type;
+  }
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|1.2345678901234568e+29|" + huge);
+}
+
+TEST_F(TargetLongNumbers, StayInPlaceUnderTheUsersUniqueIndex) {
+  const std::string schema = Schema("t", "id:integer n:number");
+  Load(schema);
+  Execute("CREATE UNIQUE INDEX mine ON t (n)");
+  Load(schema + Record("t", "'id':1,'n':" + kLong + "1") +
+       Record("t", "'id':2,'n':" + kLong + "2"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|" + kLong + "1 2|" + kLong + "2");
 }
 
 TEST_F(TargetLongNumbers, InTheUsersTableAreRoundedOnlyInANumericColumn) {

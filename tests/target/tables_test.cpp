@@ -161,12 +161,19 @@ TEST_F(TargetChanges, ADateColumnAltersNoValue) {
 }
 
 TEST_F(TargetChanges, TheUsersUniqueIndexOutlivesAChangeOfCollation) {
-  Sync(kIdAndV, "'id'", "", Rows({1}, "a") + Rows({2}, "A"));
+  Sync(kIdAndV, "'id'", "", Rows({1}, "a"));
   Execute("CREATE UNIQUE INDEX \"my (index\" ON t (v DESC, max(0, 1), v) WHERE (id > 0)");
-  EXPECT_THAT(Sync(kIdAndV, "'id'", "'caseless':['v']", Rows({3}, "b")), Fails(0, "your index"));
+  EXPECT_THAT(Sync(kIdAndV, "'id'", "'caseless':['v']", Rows({2}, "A")), Fails(0, "your index"));
   EXPECT_EQ(Query("SELECT id FROM t WHERE v = 'A' ORDER BY id"), "1 2");
   EXPECT_EQ(Query("SELECT desc, coll FROM pragma_index_xinfo('my (index') WHERE name = 'v'"),
             "1|BINARY 0|BINARY");
+}
+
+TEST_F(TargetChanges, TheUsersCaselessIndexOnTheKeyJoinsNoRows) {
+  Sync(kIdAndV, "'v'", "'caseless':['v']", Rows({1}, "I"));
+  Execute("CREATE UNIQUE INDEX mine ON t (v)");
+  EXPECT_THAT(Sync(kIdAndV, "'v'", "'caseless':['v']", Rows({2}, "i")), Fails(1, "UNIQUE"));
+  EXPECT_EQ(Query("SELECT * FROM t"), "1|I");
 }
 
 TEST_F(TargetChanges, AKeyWithANewColumnAdoptsTheOldRows) {
