@@ -14,6 +14,11 @@ class Error : public std::runtime_error {
   explicit Error(const std::string& message, ExitCode code = ExitCode::kFailed)
       : std::runtime_error(message), code_(code) {}
 
+  // Says where it happened, and keeps the exception's type.
+  void Prefix(const std::string& context) {
+    runtime_error::operator=(runtime_error(context + what()));
+  }
+
   [[nodiscard]] ExitCode code() const { return code_; }
 
  private:

@@ -1,4 +1,4 @@
-#include "tap-mysql/command.h"
+#include "tap-mysql/run/command.h"
 
 int main(int argc, char** argv) {
   return singer::RunProgram(tap::DescribeProgram(), argc, argv, tap::RunCommand,

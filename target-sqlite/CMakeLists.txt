@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 embed_schema(target-config)
-add_component(target_sqlite . decode sqlite ledger schema load verify)
+add_component(target_sqlite . decode sqlite ledger schema rows session verify)
 target_link_libraries(target_sqlite PUBLIC common
                       PRIVATE SQLiteCpp simdjson::simdjson ZLIB::ZLIB PkgConfig::XXHASH)
 

@@ -6,9 +6,9 @@
 #include "common/json.h"
 #include "target-sqlite/decode/input.h"
 #include "target-sqlite/ledger/status.h"
-#include "target-sqlite/load/load.h"
-#include "target-sqlite/load/resume_state.h"
 #include "target-sqlite/schema/meltano.h"
+#include "target-sqlite/session/session.h"
+#include "target-sqlite/session/states.h"
 #include "target-sqlite/settings.h"
 #include "target-sqlite/sqlite/database.h"
 #include "target-sqlite/verify/verify.h"
@@ -77,7 +77,7 @@ singer::ExitCode Run(const singer::Arguments& arguments) {
     RequireFile(settings);
     return Verify(settings, input, format);
   }
-  Load(settings, input, arguments.Get("state-out"));
+  StoreInput(settings, input, arguments.Get("state-out"));
   return singer::ExitCode::kDone;
 }
 

@@ -6,8 +6,8 @@
 
 #include "tap-mysql/binlog/decode/event.h"
 #include "tap-mysql/binlog/decode/row_decoder.h"
-#include "tap-mysql/binlog/log_bookmark.h"
 #include "tap-mysql/encode/record_encoder.h"
+#include "tap-mysql/state/bookmark.h"
 
 namespace tap::binlog {
 

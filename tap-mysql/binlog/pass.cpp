@@ -6,14 +6,14 @@
 #include "common/log.h"
 #include "common/signals.h"
 #include "tap-mysql/catalog/planner.h"
-#include "tap-mysql/mysql/row_reader.h"
+#include "tap-mysql/encode/schema_message.h"
 #include "tap-mysql/mysql/server_error.h"
-#include "tap-mysql/sync/read.h"
-#include "tap-mysql/sync/table_sql.h"
+#include "tap-mysql/read/scan.h"
 
 namespace tap::binlog {
 namespace {
 
+using protocol::Outcome;
 using std::chrono::milliseconds;
 
 constexpr std::size_t kWriteBytes = 128 << 10;
@@ -29,8 +29,8 @@ constexpr std::chrono::seconds kStopGrace(1);
 
 }  // namespace
 
-Pass::Pass(const Run& run, Source& source, const std::vector<LoadedTable>& tables)
-    : run_(run),
+Pass::Pass(const Round& round, Source& source, const std::vector<LoadedTable>& tables)
+    : round_(round),
       source_(source),
       lexicon_(source.connection()),
       charsets_(lexicon_),
@@ -39,12 +39,12 @@ Pass::Pass(const Run& run, Source& source, const std::vector<LoadedTable>& table
   TableSet described;
   const Position* start = &tables.front().bookmark.position;
   for (const auto& [plan, bookmark] : tables) {
-    feeds_.emplace_back(*plan, bookmark, run.output.hints(), charsets_);
+    feeds_.emplace_back(*plan, bookmark, round.hints(), charsets_);
     described[{plan->table->database, plan->table->name}] = plan->table;
     if (bookmark.position.point < start->point) start = &bookmark.position;
     newest_rows_ = std::max(newest_rows_, bookmark.newest_rows.value());
-    out_.Append(
-        SchemaMessage(*plan, {Covers::kChanges, bookmark.load.checkpoint, {}}, run.output.hints()));
+    out_.Append(SchemaMessage(*plan, {.tombstones = true, .continues_from = bookmark.checkpoint},
+                              round.hints()));
   }
   AddAncestors(source.connection(), described);
   const std::set<const Table*> veiled = FindVeiled(source.connection(), described);
@@ -109,7 +109,7 @@ void Pass::ReadEvent(OpenLog& log) {
 }
 
 bool Pass::SelectionMayHaveChanged() {
-  const std::string& database = run_.request.endpoint.database;
+  const std::string& database = round_.settings.endpoint.database;
   return std::ranges::any_of(router_->TakeDefinitions(), [&](const TableName& name) {
     return database.empty() || std::ranges::any_of(feeds_, [&](const Feed& feed) {
              return name.MayBe(feed.plan().table->database, name.table);
@@ -131,20 +131,20 @@ void Pass::CommitIfDue() {
           ? waited >= commit_interval_
           : waited >= kIdleCommitInterval && router_->reader().position().point != committed_point_;
   if (!due) return;
-  std::vector<Report> reports;
-  for (Feed& feed : feeds_) reports.push_back(Advance(feed, Outcome::kPartial));
-  Commit(reports);
+  std::vector<Update> updates;
+  for (Feed& feed : feeds_) updates.push_back(Advance(feed, Outcome::kPartial));
+  Commit(updates);
 }
 
-Report Pass::Advance(Feed& feed, Outcome outcome) {
+Update Pass::Advance(Feed& feed, Outcome outcome) {
   LogBookmark& bookmark = feed.bookmark();
   const Position& reached = router_->reader().position();
   if (bookmark.position.point <= reached.point) bookmark.position = reached;
-  bookmark.load.checkpoint = {NextCheckpoint(bookmark.load.checkpoint), std::nullopt};
-  if (outcome == Outcome::kDone) bookmark.load.synced_at = run_.started_at;
+  bookmark.Advance();
+  if (outcome == Outcome::kDone) bookmark.synced_at = round_.started_at;
   const std::uint64_t count = feed.TakeCount();
-  if (count > 0) run_.progress.Advance(feed.plan().stream, count, count, 0);
-  return ReportOf(feed.plan(), outcome, bookmark);
+  if (count > 0) round_.progress.Advance(feed.plan().stream, count, count, 0);
+  return UpdateOf(feed.plan(), outcome, bookmark);
 }
 
 void Pass::Finish() {
@@ -164,33 +164,27 @@ void Pass::Finish() {
     ReadThrough(snapshot);
     WriteOut();
   }
-  std::vector<Report> reports;
+  std::vector<Update> updates;
   for (Feed& feed : feeds_) {
-    reports.push_back(feed.IsStale() ? ReadAgain(feed, snapshot) : Advance(feed, Outcome::kDone));
+    updates.push_back(feed.IsStale() ? ReadAgain(feed, snapshot) : Advance(feed, Outcome::kDone));
   }
-  Commit(reports);
+  Commit(updates);
 }
 
-Report Pass::ReadAgain(const Feed& feed, const Position& snapshot) {
+Update Pass::ReadAgain(const Feed& feed, const Position& snapshot) {
   const std::string& id = feed.plan().id;
   singer::LogInfo("{}: reading the table again, because {}.", id, feed.why_stale());
   Connection& connection = source_.connection();
   try {
-    Plan plan = Replan(connection, run_.request, feed.plan());
-    const std::int64_t version = NextCheckpoint(feed.bookmark().load.checkpoint);
-    const TableSql table(plan);
-    Channel channel(run_.output);
-    Read read(run_, channel, plan, {Covers::kAllAndPrune, {}, {}}, version);
-    for (RowReader reader(connection, table.SelectInOrder(table.Fields(), {}), table.Kinds());
-         reader.Next();) {
-      read.Send(reader.row());
-    }
+    Plan plan = Replan(connection, round_.settings, feed.plan());
+    LogBookmark bookmark = {{feed.bookmark().checkpoint, round_.started_at, {}}, snapshot, {}};
+    Channel channel(round_.output);
+    Read read(round_, channel, plan, kWholeTable, bookmark.Advance());
+    Scan(connection, TableSql(plan), read, bookmark, {.in_open_snapshot = true});
     read.Close();
     channel.Flush();
-    LogBookmark bookmark{{}, snapshot, LogEnd(connection)};
-    bookmark.load.checkpoint = {version, std::nullopt};
-    bookmark.load.synced_at = run_.started_at;
-    return ReportOf(plan, Outcome::kDone, bookmark);
+    bookmark.newest_rows = LogEnd(connection);
+    return UpdateOf(plan, Outcome::kDone, bookmark);
   } catch (const ServerError& error) {
     if (error.IsConnectionLost() || error.IsSchemaChange()) throw;
     throw TableFailure(id, error);
@@ -199,17 +193,17 @@ Report Pass::ReadAgain(const Feed& feed, const Position& snapshot) {
   }
 }
 
-void Pass::Commit(const std::vector<Report>& reports) {
+void Pass::Commit(const std::vector<Update>& updates) {
   WriteOut();
-  for (const Report& report : reports) run_.output.AddReport(report);
-  run_.output.PrintState();
+  for (const Update& update : updates) round_.output.Add(update);
+  round_.output.PrintState();
   committed_point_ = router_->reader().position().point;
   committed_at_ = Clock::now();
   has_uncommitted_rows_ = false;
 }
 
 void Pass::WriteOut() {
-  run_.output.Write(out_.view());
+  round_.output.Write(out_.view());
   out_.Truncate(0);
 }
 

@@ -8,7 +8,7 @@
 #include "tap-mysql/binlog/router.h"
 #include "tap-mysql/binlog/server_lexicon.h"
 #include "tap-mysql/binlog/source.h"
-#include "tap-mysql/sync/run.h"
+#include "tap-mysql/read/round.h"
 
 namespace tap::binlog {
 
@@ -36,7 +36,7 @@ class Pass {
  public:
   // REQUIRES: there is a table, and nothing else writes to the output. The references must outlive
   // the pass.
-  Pass(const Run& run, Source& source, const std::vector<LoadedTable>& tables);
+  Pass(const Round& round, Source& source, const std::vector<LoadedTable>& tables);
 
   // Reads as far as the log went when it was called.
   void CatchUp();
@@ -55,13 +55,13 @@ class Pass {
   void ReadEvent(OpenLog& log);
   [[nodiscard]] bool MayCommit();
   void CommitIfDue();
-  [[nodiscard]] Report Advance(Feed& feed, Outcome outcome);
-  [[nodiscard]] Report ReadAgain(const Feed& feed, const Position& snapshot);
-  void Commit(const std::vector<Report>& reports);
+  [[nodiscard]] Update Advance(Feed& feed, protocol::Outcome outcome);
+  [[nodiscard]] Update ReadAgain(const Feed& feed, const Position& snapshot);
+  void Commit(const std::vector<Update>& updates);
   void WriteOut();
   [[nodiscard]] bool SelectionMayHaveChanged();
 
-  const Run& run_;
+  const Round& round_;
   Source& source_;
   ServerLexicon lexicon_;
   Charsets charsets_;

@@ -84,7 +84,7 @@ CatalogEntry ParseEntry(const Json& written) {
   if (entry.database.empty()) entry.database = TextOf(Member(metadata, "schema-name"));
   if (entry.table.empty()) entry.table = stream.empty() ? entry.id : stream;
   entry.selected = IsSelected(metadata, schema, entry.id).value_or(false);
-  entry.settings = SettingsOf(metadata, written);
+  entry.settings = TableOptionsIn(SettingsOf(metadata, written));
 
   const Json& properties = Member(schema, "properties");
   bool typed = false;

@@ -6,6 +6,7 @@
 
 #include "common/json.h"
 #include "tap-mysql/catalog/plan.h"
+#include "tap-mysql/catalog/table_settings.h"
 
 namespace tap {
 
@@ -21,7 +22,7 @@ struct CatalogEntry {
   std::string database;  // Empty if the catalog does not say.
   std::string table;
   bool selected = false;
-  singer::Json settings;  // Method and keys, named as table settings. The method is unchecked.
+  TableOptions settings;  // Method and keys, named as table settings. The method is unchecked.
   std::map<std::string, CatalogColumn> columns;
 };
 

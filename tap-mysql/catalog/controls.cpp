@@ -65,9 +65,11 @@ void ApplyBookmark(const TableSettings& settings, Plan& plan) {
   if (bookmark == "none") plan.bookmark = BookmarkMode::kNone;
   if (bookmark == "run_start") {
     // DATETIME and TIMESTAMP run on different clocks.
-    const bool one_clock = std::ranges::all_of(
-        plan.replication_key, [&](const Column* each) { return each->kind == plan.KeyKind(); });
-    if (one_clock && IsDated(plan.KeyKind()) && plan.KeyKind() != ColumnKind::kDate) {
+    const bool one_clock = std::ranges::all_of(plan.replication_key, [&](const Column* each) {
+      return each->kind == plan.ReplicationKind();
+    });
+    if (one_clock && IsDated(plan.ReplicationKind()) &&
+        plan.ReplicationKind() != ColumnKind::kDate) {
       plan.bookmark = BookmarkMode::kRunStart;
     } else {
       PassOver(settings, "bookmark",
@@ -110,9 +112,9 @@ void ApplyControls(const TableSettings& settings, Plan& plan) {
     }
     return;
   }
-  plan.start = ParseBound(settings, "start_date", plan.KeyKind());
-  plan.end = ParseBound(settings, "end_date", plan.KeyKind());
-  if (plan.start && plan.end && IsEmptyRange(*plan.start, *plan.end, plan.KeyKind())) {
+  plan.start = ParseBound(settings, "start_date", plan.ReplicationKind());
+  plan.end = ParseBound(settings, "end_date", plan.ReplicationKind());
+  if (plan.start && plan.end && IsEmptyRange(*plan.start, *plan.end, plan.ReplicationKind())) {
     throw SettingsError("start_date must be before end_date.");
   }
   ApplyBookmark(settings, plan);

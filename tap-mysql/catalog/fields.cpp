@@ -49,18 +49,17 @@ void ChooseFields(const Candidate& candidate, const TableSettings& settings, Pla
   if (plan.fields.empty()) throw TableError("no column is selected. Select one, or not the table.");
 }
 
-void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Request& request,
+void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Settings& settings,
                          std::vector<Problem>& problems) {
-  const bool narrowed = request.settings.contains("select") || request.catalog;
+  const bool narrowed = !settings.select.empty() || settings.catalog;
   for (const std::string setting : {"columns", "replication_key"}) {
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_in_reach;
     for (const Candidate& candidate : candidates) {
-      const TableSettings settings = candidate.SettingsIn(request);
+      const TableSettings table = candidate.SettingsIn(settings);
       const bool is_key = setting == "replication_key";
       const std::vector<std::string> own =
-          settings.IsOwn(setting) ? settings.List(setting) : std::vector<std::string>();
-      for (const std::string& pattern :
-           is_key ? settings.List(setting) : settings.ColumnPatterns()) {
+          table.IsOwn(setting) ? table.List(setting) : std::vector<std::string>();
+      for (const std::string& pattern : is_key ? table.List(setting) : table.ColumnPatterns()) {
         const bool is_own = std::ranges::count(own, pattern) > 0;
         if (is_own && is_key) continue;  // That fails its own table alone.
         auto& names = names_in_reach[{is_own ? " of " + candidate.id : "", singer::Lower(pattern)}];

@@ -15,7 +15,7 @@ void ChooseFields(const Candidate& candidate, const TableSettings& settings, Pla
 // Adds a problem for each pattern in `columns` or `replication_key` that matches no column. One
 // that serves many tables must match in one table of the source, which a run of only some tables
 // cannot tell. It then settles for refusing what looks like a slip.
-void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Request& request,
+void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Settings& settings,
                          std::vector<Problem>& problems);
 
 }  // namespace tap

@@ -8,6 +8,19 @@
 #include "common/text.h"
 
 namespace tap {
+namespace {
+
+// ENUM and SET sort by position but compare as text, and some character sets have characters that
+// do not come back from UTF-8.
+bool ComparesAsItSorts(const Column& column) {
+  if (column.kind != ColumnKind::kText) return column.kind != ColumnKind::kSpatial;
+  if (column.data_type == "enum" || column.data_type == "set") return false;
+  const std::string& charset = column.charset;
+  return charset.empty() || charset.starts_with("utf") || charset == "ucs2" || charset == "ascii" ||
+         charset == "latin1";
+}
+
+}  // namespace
 
 // The newline ends a comment.
 std::string Plan::Filter() const { return where.empty() ? "" : "(" + where + "\n)"; }
@@ -17,11 +30,17 @@ std::size_t Plan::IndexOf(const Column* column) const {
                                   fields.begin());
 }
 
-ColumnKind Plan::KeyKind() const {
+ColumnKind Plan::ReplicationKind() const {
   const ColumnKind first = replication_key.front()->kind;
   const bool alike =
       std::ranges::all_of(replication_key, [&](const Column* each) { return each->kind == first; });
   return alike ? first : ColumnKind::kDateTime;
+}
+
+bool Plan::IsPageable() const {
+  const Index& index = table->primary_key;
+  return !key.empty() && index.ordered && index.plain && index.columns == NamesOf(key) &&
+         std::ranges::all_of(key, [](const Column* each) { return ComparesAsItSorts(*each); });
 }
 
 // States hold this hash, so a change to what goes into it makes every user reload every table.

@@ -68,7 +68,10 @@ struct Plan {
 
   // The kind that all columns of the replication key can be compared as.
   // REQUIRES: the method is INCREMENTAL.
-  [[nodiscard]] ColumnKind KeyKind() const;
+  [[nodiscard]] ColumnKind ReplicationKind() const;
+
+  // Whether a load can stop after any key and carry on from it.
+  [[nodiscard]] bool IsPageable() const;
 
   // Changes when rows that were sent before may be missing or stale.
   [[nodiscard]] std::string Fingerprint() const;

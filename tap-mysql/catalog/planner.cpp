@@ -30,46 +30,45 @@ void CheckWhere(Connection& connection, const Plan& plan) {
 }
 
 Plan PlanTable(Connection& connection, Grants& grants, Collations& collations,
-               const Request& request, const Candidate& candidate) {
+               const Settings& settings, const Candidate& candidate) {
   if (candidate.table->columns.empty()) throw TableError(std::string(kNoColumns));
   Table& table = *candidate.table;
   ReadForeignKeyRules(connection, table);
   table.may_hide_foreign_keys =
       std::ranges::any_of(table.columns, &Column::stamped_by_server) && !grants.CoverWhole(table);
-  const TableSettings settings = candidate.SettingsIn(request);
-  const Endpoint& endpoint = request.endpoint;
+  const TableSettings own = candidate.SettingsIn(settings);
+  const Endpoint& endpoint = settings.endpoint;
   Plan plan;
   plan.table = candidate.table;
   plan.id = candidate.id;
   plan.stream = candidate.stream;
-  plan.source = request.settings.value(
-      "source_name",
+  plan.source = settings.source_name.value_or(
       fmt::format("{}/{}", endpoint.IsLocal() ? "localhost" : singer::Lower(endpoint.host),
                   plan.table->database));
   plan.primary_key_is_caseless = collations.KeyIsCaseless(table);
-  ChooseMethod(settings, plan);
+  ChooseMethod(own, plan);
   // A position in the binlog names its own server, and may outlive a failover.
-  if (endpoint.IsLocal() && !request.settings.contains("source_name") &&
-      plan.method != Method::kLogBased) {
+  if (endpoint.IsLocal() && !settings.source_name && plan.method != Method::kLogBased) {
     plan.server = connection.identity();
   }
-  ApplyControls(settings, plan);
+  ApplyControls(own, plan);
   CheckWhere(connection, plan);
-  ChooseFields(candidate, settings, plan);
+  ChooseFields(candidate, own, plan);
   return plan;
 }
 
 // Adds a problem for each method that does not go with `snapshot` or with staying.
-void AddConflicts(const Request& request, Plans& made) {
+void AddConflicts(const Settings& settings, Plans& made) {
   const auto is_logged = [](const Plan& plan) { return plan.method == Method::kLogBased; };
-  if (request.settings["snapshot"] == "run" &&
-      (request.stay == Stay::kUntilStopped || std::ranges::any_of(made.plans, is_logged))) {
+  if (settings.delivery.commits == Commits::kTogether &&
+      (settings.delivery.stay == Stay::kUntilStopped ||
+       std::ranges::any_of(made.plans, is_logged))) {
     made.problems.push_back(
         {"",
          "snapshot run cannot be used with LOG_BASED or --follow. Leave it out: "
          "tables from the binlog are committed together anyway."});
   }
-  if (request.stay == Stay::kUntilCurrent) return;
+  if (settings.delivery.stay == Stay::kUntilCurrent) return;
   for (const Plan& plan : made.plans) {
     if (is_logged(plan) || plan.every > singer::Duration::zero()) continue;
     made.problems.push_back(
@@ -78,10 +77,10 @@ void AddConflicts(const Request& request, Plans& made) {
   }
 }
 
-void WarnOfUnusedBounds(const Request& request, const std::vector<Plan>& plans) {
+void WarnOfUnusedBounds(const Settings& settings, const std::vector<Plan>& plans) {
   for (const auto& [name, bound] :
        {std::pair("start_date", &Plan::start), {"end_date", &Plan::end}}) {
-    if (request.settings.contains(name) && !plans.empty() &&
+    if (settings.for_all_tables.contains(name) && !plans.empty() &&
         std::ranges::none_of(
             plans, [member = bound](const Plan& plan) { return (plan.*member).has_value(); })) {
       singer::LogWarning(
@@ -108,9 +107,10 @@ void LinkReferences(Plan& plan, const std::vector<Plan>& plans) {
 
 }  // namespace
 
-Plans MakePlans(Connection& connection, const Request& request) {
+Plans MakePlans(Connection& connection, const Settings& settings,
+                const std::vector<std::string>& synced) {
   const auto [candidates, vanished, views, problems] =
-      SelectTables(connection, request, Purpose::kSync);
+      SelectTables(connection, settings, Purpose::kSync, synced);
   Plans made{{}, problems, vanished, views};
   // The flag replaces the setting, and would lift its exclusions.
   if (!views.empty()) {
@@ -118,17 +118,16 @@ Plans MakePlans(Connection& connection, const Request& request) {
         "Views are left out, since one may show a column that you exclude: {}. To copy a view too, "
         "{}",
         singer::JoinFirstFew(views),
-        request.settings.contains("select")
-            ? "add * and its name to the patterns that you have in select."
-            : "name it: --select '*' --select NAME");
+        !settings.select.empty() ? "add * and its name to the patterns that you have in select."
+                                 : "name it: --select '*' --select NAME");
   }
-  CheckColumnPatterns(candidates, request, made.problems);
+  CheckColumnPatterns(candidates, settings, made.problems);
   Grants grants(connection);
   Collations collations(connection);
   std::set<std::string> refusals;
   for (const Candidate& candidate : candidates) {
     try {
-      made.plans.push_back(PlanTable(connection, grants, collations, request, candidate));
+      made.plans.push_back(PlanTable(connection, grants, collations, settings, candidate));
     } catch (const TableError& error) {
       made.problems.push_back({candidate.id, error.what()});
     } catch (const singer::SettingsError& error) {
@@ -137,23 +136,29 @@ Plans MakePlans(Connection& connection, const Request& request) {
     }
   }
   for (Plan& plan : made.plans) LinkReferences(plan, made.plans);
-  AddConflicts(request, made);
-  WarnOfUnusedBounds(request, made.plans);
+  AddConflicts(settings, made);
+  WarnOfUnusedBounds(settings, made.plans);
   return made;
 }
 
-Plan Replan(Connection& connection, const Request& request, const Plan& outdated) {
+std::string WhyNoTable(const Settings& settings, const Plans& made) {
+  if (!made.views_left_out.empty()) return made.advice_on_views;
+  return settings.catalog ? "Set \"selected\": true in the catalog, or use --select."
+                          : "Check select, the database and the user's SELECT privilege.";
+}
+
+Plan Replan(Connection& connection, const Settings& settings, const Plan& outdated) {
   Candidate candidate{std::make_shared<Table>(), outdated.id, outdated.stream, nullptr};
   candidate.table->database = outdated.table->database;
   candidate.table->name = outdated.table->name;
   candidate.table->is_view = outdated.table->is_view;
-  if (request.catalog) {
-    candidate.entry = &*std::ranges::find(*request.catalog, outdated.id, &CatalogEntry::id);
+  if (settings.catalog) {
+    candidate.entry = &*std::ranges::find(*settings.catalog, outdated.id, &CatalogEntry::id);
   }
   DescribeTables(connection, {candidate.table.get()});
   Grants grants(connection);
   Collations collations(connection);
-  Plan plan = PlanTable(connection, grants, collations, request, candidate);
+  Plan plan = PlanTable(connection, grants, collations, settings, candidate);
   LinkReferences(plan, {});
   return plan;
 }

@@ -16,9 +16,13 @@ struct Plans {
 };
 
 // Decides how each selected table is read, without reading a row.
-[[nodiscard]] Plans MakePlans(Connection& connection, const Request& request);
+[[nodiscard]] Plans MakePlans(Connection& connection, const Settings& settings,
+                              const std::vector<std::string>& synced = {});
+
+// What to check when no table is selected.
+[[nodiscard]] std::string WhyNoTable(const Settings& settings, const Plans& made);
 
 // The plan for the same table as it is now. Throws SettingsError if there can be none.
-[[nodiscard]] Plan Replan(Connection& connection, const Request& request, const Plan& outdated);
+[[nodiscard]] Plan Replan(Connection& connection, const Settings& settings, const Plan& outdated);
 
 }  // namespace tap

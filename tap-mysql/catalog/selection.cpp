@@ -14,14 +14,12 @@
 namespace tap {
 namespace {
 
-using singer::Member;
-
 // Empty for all but the system's.
-std::vector<std::string> DatabasesToList(const Request& request, Purpose purpose) {
-  const Endpoint& endpoint = request.endpoint;
-  std::vector<std::string> databases = TextsOf(Member(request.settings, "filter_dbs"));
-  if (request.catalog) {
-    for (const CatalogEntry& entry : *request.catalog) {
+std::vector<std::string> DatabasesToList(const Settings& settings, Purpose purpose) {
+  const Endpoint& endpoint = settings.endpoint;
+  std::vector<std::string> databases = settings.filter_dbs;
+  if (settings.catalog) {
+    for (const CatalogEntry& entry : *settings.catalog) {
       if (entry.database.empty() && endpoint.database.empty()) return {};
       databases.push_back(entry.database.empty() ? endpoint.database : entry.database);
     }
@@ -32,16 +30,15 @@ std::vector<std::string> DatabasesToList(const Request& request, Purpose purpose
   return databases;
 }
 
-bool NamesStreamsByTable(const Request& request) {
-  const bool one_database =
-      request.endpoint.database_from_url && Member(request.settings, "filter_dbs").size() <= 1;
-  return request.settings.value("stream_names", one_database ? "table" : "") == "table";
+bool NamesStreamsByTable(const Settings& settings) {
+  if (!settings.stream_names.empty()) return settings.stream_names == "table";
+  return settings.endpoint.database_from_url && settings.filter_dbs.size() <= 1;
 }
 
-std::vector<Candidate> NameTables(std::vector<Table> tables, const Request& request) {
+std::vector<Candidate> NameTables(std::vector<Table> tables, const Settings& settings) {
   std::map<std::string, int> uses;
   for (const Table& table : tables) ++uses[table.database + "-" + table.name];
-  const bool by_table = NamesStreamsByTable(request);
+  const bool by_table = NamesStreamsByTable(settings);
   std::vector<Candidate> candidates;
   for (Table& table : tables) {
     // a-b.c and a.b-c would otherwise share a name.
@@ -52,20 +49,20 @@ std::vector<Candidate> NameTables(std::vector<Table> tables, const Request& requ
   return candidates;
 }
 
-std::vector<Candidate> MatchCatalog(const std::vector<Candidate>& live, const Request& request,
+std::vector<Candidate> MatchCatalog(const std::vector<Candidate>& live, const Settings& settings,
                                     const Patterns& select, std::vector<Problem>& problems) {
   std::multimap<std::string, const Candidate*> by_name;
   for (const Candidate& candidate : live) {
     by_name.emplace(candidate.table->name, &candidate);
     by_name.emplace(candidate.Names().back(), &candidate);
   }
-  const bool by_patterns_alone = request.settings.contains("select") &&
-                                 std::ranges::none_of(*request.catalog, &CatalogEntry::selected);
+  const bool by_patterns_alone =
+      !settings.select.empty() && std::ranges::none_of(*settings.catalog, &CatalogEntry::selected);
   std::vector<Candidate> matched;
-  for (const CatalogEntry& entry : *request.catalog) {
+  for (const CatalogEntry& entry : *settings.catalog) {
     if (!entry.selected && !by_patterns_alone) continue;
     const std::string& database =
-        entry.database.empty() ? request.endpoint.database : entry.database;
+        entry.database.empty() ? settings.endpoint.database : entry.database;
     const auto [first, last] = by_name.equal_range(entry.table);
     const bool is_only_one = std::distance(first, last) == 1;
     const auto found = std::find_if(first, last, [&](const auto& each) {
@@ -73,9 +70,9 @@ std::vector<Candidate> MatchCatalog(const std::vector<Candidate>& live, const Re
                               : each.second->table->database == database;
     });
     if (found != last) {
-      const std::string& stream = NamesStreamsByTable(request) ? found->second->stream : entry.id;
-      const bool fixed = !entry.stream.empty() && (entry.stream != entry.table ||
-                                                   !request.settings.contains("stream_names"));
+      const std::string& stream = NamesStreamsByTable(settings) ? found->second->stream : entry.id;
+      const bool fixed =
+          !entry.stream.empty() && (entry.stream != entry.table || settings.stream_names.empty());
       matched.push_back({found->second->table, entry.id, fixed ? entry.stream : stream, &entry});
     } else if (select.Admit({entry.id, entry.table})) {
       std::vector<std::string> names;
@@ -89,30 +86,30 @@ std::vector<Candidate> MatchCatalog(const std::vector<Candidate>& live, const Re
   return matched;
 }
 
-void CheckPatterns(const std::vector<Candidate>& known, const Request& request,
+void CheckPatterns(const std::vector<Candidate>& known, const Settings& settings,
                    std::vector<Problem>& problems) {
   std::vector<std::string> names;
   for (const Candidate& candidate : known) {
     for (std::string& name : candidate.Names()) names.push_back(std::move(name));
   }
-  if (request.catalog) {
-    for (const CatalogEntry& entry : *request.catalog) names.push_back(entry.id);
+  if (settings.catalog) {
+    for (const CatalogEntry& entry : *settings.catalog) names.push_back(entry.id);
   }
   std::vector<std::string> entries;
-  for (const auto& entry : Member(request.settings, "tables").items()) {
-    entries.push_back(entry.key());
-    if (entry.key().starts_with('!')) {
+  for (const auto& entry : settings.tables) {
+    entries.push_back(entry.first);
+    if (entry.first.starts_with('!')) {
       problems.push_back(
-          {"", fmt::format("In tables, \"{}\" cannot exclude. Use select for that.", entry.key())});
+          {"", fmt::format("In tables, \"{}\" cannot exclude. Use select for that.", entry.first)});
     }
   }
   for (const auto& [setting, patterns] :
-       {std::pair("select", TextsOf(Member(request.settings, "select"))), {"tables", entries}}) {
+       {std::pair("select", settings.select), {"tables", entries}}) {
     for (const std::string& sentence : Patterns(patterns).Unmatched(names, "table")) {
       problems.push_back({"", fmt::format("In {}, {}", setting, sentence)});
     }
   }
-  for (const std::string& database : TextsOf(Member(request.settings, "filter_dbs"))) {
+  for (const std::string& database : settings.filter_dbs) {
     if (std::ranges::none_of(known, [&](const Candidate& each) {
           return singer::Lower(each.table->database) == singer::Lower(database);
         })) {
@@ -141,17 +138,18 @@ void CheckNamesDiffer(const std::vector<Candidate>& chosen, std::vector<Problem>
 }
 
 // With a catalog a missing table is an error. Without one, it would go stale unnoticed.
-std::vector<std::string> FindVanished(const std::vector<Candidate>& live, const Request& request,
-                                      const Patterns& select) {
-  if (request.catalog) return {};
+std::vector<std::string> FindVanished(const std::vector<Candidate>& live, const Settings& settings,
+                                      const Patterns& select,
+                                      const std::vector<std::string>& synced) {
+  if (settings.catalog) return {};
   std::set<std::string> known;
   std::set<std::string> prefixes;
   for (const Candidate& candidate : live) {
     known.insert({candidate.id, candidate.Names().back()});
-    prefixes.insert(NamesStreamsByTable(request) ? "" : candidate.table->database + "-");
+    prefixes.insert(NamesStreamsByTable(settings) ? "" : candidate.table->database + "-");
   }
   std::vector<std::string> vanished;
-  for (const std::string& id : request.synced) {
+  for (const std::string& id : synced) {
     const auto is_selected = [&](const std::string& prefix) {
       return id.starts_with(prefix) && select.Admit({id, id.substr(prefix.size())});
     };
@@ -176,27 +174,29 @@ std::vector<std::string> Candidate::Names() const {
           table->database + "-" + table->name};
 }
 
-TableSettings Candidate::SettingsIn(const Request& request) const {
-  static const singer::Json kNoCatalog;
-  return {request.settings, entry == nullptr ? kNoCatalog : entry->settings, Names()};
+TableSettings Candidate::SettingsIn(const Settings& settings) const {
+  static const TableOptions kNoCatalog;
+  return {settings.for_all_tables, entry == nullptr ? kNoCatalog : entry->settings, settings.tables,
+          Names()};
 }
 
-Selection SelectTables(Connection& connection, const Request& request, Purpose purpose) {
+Selection SelectTables(Connection& connection, const Settings& settings, Purpose purpose,
+                       const std::vector<std::string>& synced) {
   std::vector<Problem> problems;
   const std::vector<Candidate> live =
-      NameTables(ListTables(connection, DatabasesToList(request, purpose)), request);
-  CheckPatterns(live, request, problems);
-  const Patterns select(TextsOf(Member(request.settings, "select")));
+      NameTables(ListTables(connection, DatabasesToList(settings, purpose)), settings);
+  CheckPatterns(live, settings, problems);
+  const Patterns select(settings.select);
   std::vector<Candidate> chosen =
-      request.catalog ? MatchCatalog(live, request, select, problems) : live;
+      settings.catalog ? MatchCatalog(live, settings, select, problems) : live;
   std::vector<std::string> views_left_out;
   std::erase_if(chosen, [&](const Candidate& candidate) {
     const std::vector<std::string> names = candidate.Names();
     if (!select.Admit(names)) return true;
     const bool asked_for = candidate.entry != nullptr || purpose == Purpose::kDiscover ||
                            select.AskFor(names) ||
-                           std::ranges::any_of(names, [&](const std::string& name) {
-                             return Member(request.settings, "tables").contains(name);
+                           std::ranges::any_of(settings.tables, [&](const auto& entry) {
+                             return std::ranges::count(names, entry.first) > 0;
                            });
     if (asked_for || !candidate.table->is_view) return false;
     views_left_out.push_back(candidate.stream);
@@ -207,8 +207,8 @@ Selection SelectTables(Connection& connection, const Request& request, Purpose p
   tables.reserve(chosen.size());
   for (const Candidate& candidate : chosen) tables.push_back(candidate.table.get());
   DescribeTables(connection, tables);
-  return {std::move(chosen), FindVanished(live, request, select), std::move(views_left_out),
-          std::move(problems)};
+  return {std::move(chosen), FindVanished(live, settings, select, synced),
+          std::move(views_left_out), std::move(problems)};
 }
 
 }  // namespace tap

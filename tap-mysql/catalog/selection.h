@@ -5,23 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "common/json_fwd.h"
-#include "tap-mysql/catalog/catalog.h"
-#include "tap-mysql/catalog/table_settings.h"
 #include "tap-mysql/mysql/connection.h"
+#include "tap-mysql/settings.h"
 
 namespace tap {
-
-enum class Stay { kUntilCurrent, kUntilStopped };
-
-// What the user asked for.
-struct Request {
-  singer::Json settings;
-  Endpoint endpoint;
-  std::optional<std::vector<CatalogEntry>> catalog;
-  Stay stay = Stay::kUntilCurrent;
-  std::vector<std::string> synced = {};  // The streams that have a bookmark of ours.
-};
 
 struct Problem {
   std::string id;  // Of the one table that it concerns. Empty if it forbids the whole run.
@@ -40,7 +27,7 @@ struct Candidate {
   // What a pattern may call it.
   [[nodiscard]] std::vector<std::string> Names() const;
 
-  [[nodiscard]] TableSettings SettingsIn(const Request& request) const;
+  [[nodiscard]] TableSettings SettingsIn(const Settings& settings) const;
 };
 
 enum class Purpose { kDiscover, kSync };
@@ -52,8 +39,9 @@ struct Selection {
   std::vector<Problem> problems;
 };
 
-// The tables that the request selects, each described. Discovery takes views too.
-[[nodiscard]] Selection SelectTables(Connection& connection, const Request& request,
-                                     Purpose purpose);
+// The tables that the request selects, each described. Discovery takes views too. `synced` are
+// the streams that have a bookmark of ours.
+[[nodiscard]] Selection SelectTables(Connection& connection, const Settings& settings,
+                                     Purpose purpose, const std::vector<std::string>& synced);
 
 }  // namespace tap

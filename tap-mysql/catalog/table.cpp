@@ -1,5 +1,8 @@
 #include "tap-mysql/catalog/table.h"
 
+#include <fmt/core.h>
+#include <xxhash.h>
+
 #include <algorithm>
 
 #include "common/text.h"
@@ -16,6 +19,14 @@ std::vector<std::string> Table::ColumnNames() const {
   names.reserve(columns.size());
   for (const Column& column : columns) names.push_back(column.name);
   return names;
+}
+
+std::string Table::Layout() const {
+  std::string text;
+  for (const Column& column : columns) {
+    text += fmt::format("{} {} {}\n", column.name, column.column_type, column.charset);
+  }
+  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
 const Column* Table::FindColumn(std::string_view column) const {

@@ -71,6 +71,9 @@ struct Table {
 
   [[nodiscard]] std::vector<std::string> ColumnNames() const;
 
+  // Changes with the name, type or place of any column, since the binlog gives values by place.
+  [[nodiscard]] std::string Layout() const;
+
   // REQUIRES: `column` is an element of `columns`.
   [[nodiscard]] std::size_t PlaceOf(const Column& column) const {
     return static_cast<std::size_t>(&column - columns.data());

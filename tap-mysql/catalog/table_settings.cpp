@@ -3,18 +3,26 @@
 #include <algorithm>
 
 #include "common/json.h"
+#include "common/text.h"
 #include "tap-mysql/catalog/patterns.h"
 
 namespace tap {
 
-using singer::Json;
+TableOptions TableOptionsIn(const singer::Json& object) {
+  TableOptions options;
+  for (const auto& [name, value] : object.items()) {
+    if (!value.is_object()) options[name] = singer::TextsOf(value);
+  }
+  return options;
+}
 
-TableSettings::TableSettings(const Json& settings, const Json& from_catalog,
+TableSettings::TableSettings(const TableOptions& for_all, const TableOptions& from_catalog,
+                             const std::vector<std::pair<std::string, TableOptions>>& tables,
                              const std::vector<std::string>& names) {
-  Apply(settings, Layer::kTopLevel);
+  Apply(for_all, Layer::kTopLevel);
   Apply(from_catalog, Layer::kCatalog);
-  std::multimap<std::pair<Layer, std::size_t>, const Json*> entries;
-  for (const auto& [pattern, entry] : singer::Member(settings, "tables").items()) {
+  std::multimap<std::pair<Layer, std::size_t>, const TableOptions*> entries;
+  for (const auto& [pattern, entry] : tables) {
     if (std::ranges::find(names, pattern) != names.end()) {
       entries.insert({{Layer::kTable, pattern.size()}, &entry});
     } else if (pattern.find_first_of("*?[") != std::string::npos &&
@@ -25,13 +33,13 @@ TableSettings::TableSettings(const Json& settings, const Json& from_catalog,
   for (const auto& [rank, entry] : entries) Apply(*entry, rank.first);
 }
 
-void TableSettings::Apply(const Json& settings, Layer layer) {
+void TableSettings::Apply(const TableOptions& settings, Layer layer) {
   for (std::string& pattern : List("columns")) {
     if (settings.contains("columns") && pattern.starts_with('!')) {
       exclusions_.push_back(std::move(pattern));
     }
   }
-  for (const auto& [name, value] : settings.items()) values_[name] = {&value, layer};
+  for (const auto& [name, value] : settings) values_[name] = {&value, layer};
 }
 
 Layer TableSettings::LayerOf(std::string_view name) const {
@@ -44,23 +52,17 @@ bool TableSettings::IsOwn(std::string_view name) const {
 }
 
 std::string TableSettings::Text(std::string_view name) const {
-  return Has(name) ? singer::TextOf(*values_.find(name)->second.first) : "";
+  return singer::Join(List(name), ",");
 }
 
 std::vector<std::string> TableSettings::List(std::string_view name) const {
-  return Has(name) ? TextsOf(*values_.find(name)->second.first) : std::vector<std::string>();
+  return Has(name) ? *values_.at(name).first : std::vector<std::string>();
 }
 
 std::vector<std::string> TableSettings::ColumnPatterns() const {
   std::vector<std::string> patterns = List("columns");
   patterns.insert(patterns.end(), exclusions_.begin(), exclusions_.end());
   return patterns;
-}
-
-std::vector<std::string> TextsOf(const Json& list) {
-  std::vector<std::string> texts;
-  for (const Json& item : list) texts.push_back(singer::TextOf(item));
-  return texts;
 }
 
 }  // namespace tap

@@ -8,14 +8,20 @@
 
 namespace tap {
 
+// Settings that can differ by table, by name. A single value is a list of one.
+using TableOptions = std::map<std::string, std::vector<std::string>, std::less<>>;
+
+[[nodiscard]] TableOptions TableOptionsIn(const singer::Json& object);
+
 // Where a setting was written, from the weakest to the strongest.
 enum class Layer { kNowhere, kTopLevel, kCatalog, kGlob, kTable };
 
 // The settings of one table. It points into the arguments, which must outlive it.
 class TableSettings {
  public:
-  // `names` are those that the table goes by. `from_catalog` is null without a catalog.
-  TableSettings(const singer::Json& settings, const singer::Json& from_catalog,
+  // `tables` are by name or glob, and `names` are those that the table goes by.
+  TableSettings(const TableOptions& for_all, const TableOptions& from_catalog,
+                const std::vector<std::pair<std::string, TableOptions>>& tables,
                 const std::vector<std::string>& names);
 
   [[nodiscard]] Layer LayerOf(std::string_view name) const;
@@ -32,12 +38,10 @@ class TableSettings {
   [[nodiscard]] std::vector<std::string> ColumnPatterns() const;
 
  private:
-  void Apply(const singer::Json& settings, Layer layer);
+  void Apply(const TableOptions& settings, Layer layer);
 
-  std::map<std::string, std::pair<const singer::Json*, Layer>, std::less<>> values_;
+  std::map<std::string_view, std::pair<const std::vector<std::string>*, Layer>> values_;
   std::vector<std::string> exclusions_;
 };
-
-[[nodiscard]] std::vector<std::string> TextsOf(const singer::Json& list);
 
 }  // namespace tap

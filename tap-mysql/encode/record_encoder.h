@@ -8,10 +8,9 @@
 #include "tap-mysql/catalog/plan.h"
 #include "tap-mysql/encode/buffer.h"
 #include "tap-mysql/mysql/cell.h"
+#include "tap-mysql/settings.h"
 
 namespace tap {
-
-enum class Hints { kOff, kOn };
 
 // Writes the rows of one plan as JSON, from text that is prepared once for each column. A row
 // begins with a cell for each of the plan's fields. The plan must outlive the encoder.

@@ -31,27 +31,13 @@ std::string FileNamePart(std::string_view stream) {
 
 }  // namespace
 
-std::optional<BatchOptions> BatchOptionsFrom(const Json& settings) {
-  const Json& config = Member(settings, "batch_config");
-  if (config.empty()) return std::nullopt;
-  std::string root = TextOf(Member(Member(config, "storage"), "root"));
-  constexpr std::string_view kScheme = "file://";
-  if (root.starts_with(kScheme)) root = singer::PercentDecode(root.substr(kScheme.size()));
-  if (root.empty() || root.find("://") != std::string::npos) {
-    throw singer::SettingsError("batch_config.storage.root must be a local folder or file:// URL.");
-  }
-  BatchOptions options;
-  options.folder = std::filesystem::absolute(root);
-  options.prefix = TextOf(Member(Member(config, "storage"), "prefix"));
-  options.gzip = Member(Member(config, "encoding"), "compression") == "gzip";
-  options.rows_per_file = config.value("batch_size", options.rows_per_file);
+void CreateBatchFolder(const BatchOptions& options) {
   std::error_code error;
   std::filesystem::create_directories(options.folder, error);
   if (error) {
-    throw singer::SettingsError(
-        fmt::format("Cannot create batch_config.storage.root {}: {}.", root, error.message()));
+    throw singer::SettingsError(fmt::format("Cannot create batch_config.storage.root {}: {}.",
+                                            options.folder.string(), error.message()));
   }
-  return options;
 }
 
 BatchFile::BatchFile(const BatchOptions& options, std::string stream)

@@ -1,26 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <optional>
 #include <string>
 
-#include "common/json_fwd.h"
 #include "tap-mysql/encode/buffer.h"
+#include "tap-mysql/settings.h"
 
 struct gzFile_s;
 
 namespace tap {
 
-struct BatchOptions {
-  std::filesystem::path folder;
-  std::string prefix;
-  bool gzip = false;
-  std::uint64_t rows_per_file = 100000;
-};
-
-// From `batch_config`, if it is set. Creates the folder. Throws SettingsError.
-[[nodiscard]] std::optional<BatchOptions> BatchOptionsFrom(const singer::Json& settings);
+// Throws SettingsError.
+void CreateBatchFolder(const BatchOptions& options);
 
 // A file of bare records that only its owner can read. It is removed unless it is finished.
 class BatchFile {

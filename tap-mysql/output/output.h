@@ -1,98 +1,92 @@
 #pragma once
 
 #include <chrono>
-#include <map>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/errors.h"
-#include "common/json_fwd.h"
-#include "tap-mysql/catalog/selection.h"
-#include "tap-mysql/encode/schema_message.h"
+#include "tap-mysql/encode/buffer.h"
+#include "tap-mysql/state/store.h"
 
 namespace tap {
 
-enum class Outcome { kPartial, kDone, kFailed, kSkipped };
-
-// What became of a read. docs/hints.md has the meanings.
-struct Report {
-  std::string id;
-  Outcome outcome = Outcome::kDone;
-  std::string bookmark = {};  // JSON text. Empty leaves the bookmark as it is.
-  std::optional<Checkpoint> checkpoint = {};
-  KeyValue key = {};
-  bool keys_listed = false;
-  std::string error = {};
-};
-
-enum class Commits { kAsTablesEnd, kTogether };
-
-// The state, and the STATE messages on stdout. Thread-safe where it says so. For the other calls a
-// thread must hold the turn, which keeps the reads of several workers from interleaving.
+// The messages on stdout, and when a STATE goes among them. Workers reach it through a Channel
+// each, whose turn keeps their reads from interleaving. Others may call it only while no worker
+// runs.
 class Output {
  public:
-  // Takes the state to start from. Bookmarks of streams that are not read, and members that are not
-  // ours, pass through.
-  void Continue(const singer::Json& state);
+  explicit Output(BookmarkStore& bookmarks) : bookmarks_(bookmarks) {}
 
-  // Prints the first STATE. REQUIRES: only Continue and Close come before it.
-  void Open(Hints hints, Commits commits, Stay stay);
+  // Prints the first STATE. REQUIRES: nothing but Close comes before it.
+  void Open(Delivery delivery);
 
   // Prints the last STATE. With kTogether, a failure keeps the bookmarks that were given.
   void Close(const singer::Error* failure);
 
-  // The newest bookmark, or null. Thread-safe.
-  [[nodiscard]] singer::Json BookmarkOf(const std::string& id) const;
-
-  // Whether this run has set the bookmark. Thread-safe.
-  [[nodiscard]] bool HasRenewed(const std::string& id) const;
-
-  [[nodiscard]] std::mutex& turn() { return turn_; }
-  [[nodiscard]] Hints hints() const { return hints_; }
-
   // Writes whole lines.
   void Write(std::string_view messages);
 
-  // These ride on the next STATE.
-  void AddReport(const Report& report);
+  // These ride on the next STATE. REQUIRES: the rows that an update covers are written.
+  void Add(const Update& update);
   void AddKeys(std::string_view part);
 
+  // A state holds every stream's bookmark, so with many streams one for each would swamp the rows.
+  [[nodiscard]] bool StateIsDue() const;
   void PrintState();
   void PrintStateIfReportsWait();
 
   // Prints a STATE that has the target drop all since the previous one, and end every open read.
-  // REQUIRES: no report since then has set a bookmark.
+  // REQUIRES: no update since then has set a bookmark.
   void PrintRollback();
 
   // Takes back all that the run has sent. REQUIRES: its tables commit together.
   void StartOver();
 
-  // A state holds every stream's bookmark, so with many streams one for each would swamp the rows.
-  void PrintStateIfDue();
-
  private:
-  // A hint that a STATE has only where it is true.
-  enum class Flag { kNone, kFollows, kRollback };
+  friend class Channel;
 
-  void Print(std::string_view run, const singer::Error* failure, Flag flag = Flag::kNone);
+  void Print(protocol::RunHints hints);
 
+  BookmarkStore& bookmarks_;
   Hints hints_ = Hints::kOn;
   bool holding_ = false;
   std::mutex turn_;
 
-  std::string other_members_;
-  std::map<std::string, std::string> given_;
-  mutable std::mutex renewed_mutex_;
-  std::map<std::string, std::string> renewed_;
   std::string syncing_;
-
-  std::vector<std::string> reports_;
+  std::vector<protocol::Report> reports_;
   std::string keys_;
   std::size_t state_bytes_ = 0;
   std::size_t bytes_since_state_ = 0;
   std::chrono::steady_clock::time_point state_printed_at_;
+};
+
+// One worker's way to stdout. It gathers messages, takes the output's turn when it first has to
+// write, and keeps it until its read ends. So workers read small tables side by side.
+class Channel {
+ public:
+  explicit Channel(Output& output) : output_(output), turn_(output.turn_, std::defer_lock) {}
+
+  // Append whole lines to it, then call FlushIfFull.
+  [[nodiscard]] Buffer& buffer() { return buffer_; }
+  void FlushIfFull() {
+    if (buffer_.size() >= kFlushBytes) Flush();
+  }
+
+  // Writes what is gathered, and returns the output with the turn held. Throws Interrupted once a
+  // stop is requested.
+  Output& Flush();
+
+  // Each reports the end of a read, and gives up the turn. Fail drops what is unwritten.
+  void End(const Update& update);
+  void Fail(const std::string& id, const std::string& error);
+
+ private:
+  static constexpr std::size_t kFlushBytes = 128 << 10;
+
+  Output& output_;
+  Buffer buffer_;
+  std::unique_lock<std::mutex> turn_;
 };
 
 }  // namespace tap

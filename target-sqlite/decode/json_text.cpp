@@ -50,6 +50,14 @@ std::string MemberText(std::string_view json, std::string_view name) {
   return text;
 }
 
+std::string WithMember(std::string_view json, const std::string& name, std::string text) {
+  JsonMembers members = SplitObject(json);
+  auto found = std::ranges::find(members, name, &JsonMembers::value_type::first);
+  if (found == members.end()) found = members.emplace(members.begin(), name, "");
+  found->second = std::move(text);
+  return JoinObject(members);
+}
+
 Value MemberValue(std::string_view json, std::string_view name, std::pmr::memory_resource& arena) {
   Value result;
   VisitMembers(json, [&](std::string_view found, ondemand::value value) {

@@ -21,6 +21,15 @@ using JsonMembers = std::vector<std::pair<std::string, std::string>>;
 // The JSON text of one member, or nothing.
 [[nodiscard]] std::string MemberText(std::string_view json, std::string_view name);
 
+// Whether a state is one of tap-mysql, with hints.
+[[nodiscard]] inline bool HasHints(std::string_view state) {
+  return MemberText(state, "x-sync").starts_with('{');
+}
+
+// The object with one member's JSON text replaced, or added as the first.
+[[nodiscard]] std::string WithMember(std::string_view json, const std::string& name,
+                                     std::string text);
+
 // One member as SQLite should store it, kept in `arena`. Null if there is none.
 [[nodiscard]] Value MemberValue(std::string_view json, std::string_view name,
                                 std::pmr::memory_resource& arena);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <map>
 #include <memory>
 #include <memory_resource>
 #include <optional>
@@ -42,40 +43,17 @@ struct RowBlock {
 // A part of a key list. It comes before the State that carried it.
 struct KeyPart {
   std::string id;
-  std::vector<std::int64_t> runs;
+  std::vector<std::int64_t> spans;  // The first and last key of each.
   std::vector<Value> values;
   std::shared_ptr<const Backing> backing;
   bool last = false;
   bool bounded = false;
 };
 
-enum class Outcome { kPartial, kDone, kFailed, kSkipped };
-
-struct ReadReport {
-  std::string id;
-  Outcome outcome = Outcome::kPartial;
-  std::optional<std::int64_t> checkpoint;
-  std::optional<std::int64_t> load;
-  std::optional<std::string> key;
-  bool keys_listed = false;
-  std::string error;
-};
-
-enum class RunStatus { kOpen, kComplete, kFailed };
-
-struct RunHints {
-  RunStatus run = RunStatus::kOpen;
-  bool follows = false;
-  bool hold = false;
-  bool rollback = false;
-  bool retry = false;
-  std::string error;
-  std::vector<ReadReport> reads;
-};
-
 struct State {
   std::optional<std::string> value;  // Byte for byte. Nothing if it is null.
-  std::optional<RunHints> hints;
+  std::optional<protocol::RunHints> hints;
+  std::map<std::string, std::string> bookmarks;  // Their JSON texts, if there are hints.
 };
 
 struct Activation {

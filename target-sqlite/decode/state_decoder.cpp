@@ -1,52 +1,11 @@
 #include "target-sqlite/decode/state_decoder.h"
 
-#include <fmt/core.h>
-
 #include "common/errors.h"
 #include "common/json.h"
 #include "target-sqlite/decode/json_text.h"
 
 namespace target {
 namespace {
-
-constexpr std::int64_t kHintsVersion = 1;
-
-ReadReport ParseReport(const singer::Json& given) {
-  ReadReport report;
-  report.id = singer::TextOf(singer::Member(given, "id"));
-  const std::string outcome = singer::TextOf(singer::Member(given, "outcome"));
-  if (outcome == "done") report.outcome = Outcome::kDone;
-  if (outcome == "failed") report.outcome = Outcome::kFailed;
-  if (outcome == "skipped") report.outcome = Outcome::kSkipped;
-  report.checkpoint = IntegerMember(given, "checkpoint");
-  report.load = IntegerMember(given, "load");
-  if (const singer::Json& key = singer::Member(given, "key"); !key.is_null()) {
-    report.key = singer::TextOf(key);
-  }
-  report.keys_listed = singer::Member(given, "keys_listed") == true;
-  report.error = singer::TextOf(singer::Member(given, "error"));
-  return report;
-}
-
-RunHints ParseRunHints(const singer::Json& given) {
-  if (const auto version = IntegerMember(given, "version"); version > kHintsVersion) {
-    throw singer::Error(
-        fmt::format("The state is of version {}, and this program knows {}. Upgrade target-sqlite",
-                    *version, kHintsVersion));
-  }
-  RunHints hints;
-  if (singer::Member(given, "run") == "complete") hints.run = RunStatus::kComplete;
-  if (singer::Member(given, "run") == "failed") hints.run = RunStatus::kFailed;
-  hints.follows = singer::Member(given, "follows") == true;
-  hints.hold = singer::Member(given, "hold") == true;
-  hints.rollback = singer::Member(given, "rollback") == true;
-  hints.retry = singer::Member(given, "retry") == true;
-  hints.error = singer::TextOf(singer::Member(given, "error"));
-  for (const singer::Json& read : singer::Member(given, "reads")) {
-    hints.reads.push_back(ParseReport(read));
-  }
-  return hints;
-}
 
 KeyPart DecodeKeyPart(ondemand::object given, const KeyKinds& kinds, Backing& backing) {
   KeyPart part;
@@ -62,7 +21,7 @@ KeyPart DecodeKeyPart(ondemand::object given, const KeyKinds& kinds, Backing& ba
     if (name == "bounded") part.bounded = token == "true";
     if (token != "[") continue;
     if (name == "runs") {
-      for (const std::int64_t end : member.value().get_array()) part.runs.push_back(end);
+      for (const std::int64_t end : member.value().get_array()) part.spans.push_back(end);
     } else if (name == "values") {
       for (ondemand::value item : member.value().get_array()) {
         const Kind kind = key->second[part.values.size() % width];
@@ -70,7 +29,7 @@ KeyPart DecodeKeyPart(ondemand::object given, const KeyKinds& kinds, Backing& ba
       }
     }
   }
-  if (part.runs.size() % 2 != 0 || part.values.size() % width != 0) {
+  if (part.spans.size() % 2 != 0 || part.values.size() % width != 0) {
     throw singer::Error("The key list of " + part.id + " ends inside a key");
   }
   return part;
@@ -82,7 +41,9 @@ State DecodeState(std::string_view value) {
   State state;
   if (value != "null") state.value = value;
   if (const std::string hints = MemberText(value, "x-sync"); hints.starts_with('{')) {
-    state.hints = ParseRunHints(singer::ParseJson(hints, "The state's x-sync"));
+    state.hints = protocol::ParseRunHints(singer::ParseJson(hints, "The state's x-sync"));
+    for (auto& bookmark : SplitObject(MemberText(value, "bookmarks")))
+      state.bookmarks.insert(std::move(bookmark));
   }
   return state;
 }

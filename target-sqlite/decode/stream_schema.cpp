@@ -15,16 +15,10 @@ namespace {
 using singer::Json;
 using singer::Member;
 using singer::TextOf;
+using singer::TextsOf;
 
 // Building an ordered object takes quadratic time, so absurd schemas are refused before it.
 constexpr std::ptrdiff_t kMaxSchemaObjects = 50'000;
-
-// One string stands for a list of one.
-std::vector<std::string> Strings(const Json& list) {
-  std::vector<std::string> strings;
-  for (const Json& item : list) strings.push_back(TextOf(item));
-  return strings;
-}
 
 // What a property's schema allows, over all of its branches.
 struct Allowed {
@@ -83,29 +77,6 @@ bool KeyCovers(const StreamSchema& schema, const std::vector<std::string>& field
   });
 }
 
-ReadHints ParseReadHints(const Json& given) {
-  ReadHints hints;
-  hints.id = TextOf(Member(given, "id"));
-  hints.source = TextOf(Member(given, "source"));
-  hints.plan = TextOf(Member(given, "plan"));
-  for (const Json& index : Member(given, "indexes")) {
-    hints.indexes.push_back({TextOf(Member(index, "name")), Strings(Member(index, "columns"))});
-  }
-  for (const Json& key : Member(given, "foreign_keys")) {
-    hints.foreign_keys.push_back({Strings(Member(key, "columns")), TextOf(Member(key, "stream")),
-                                  Strings(Member(key, "references"))});
-  }
-  hints.identifiers = Strings(Member(given, "identifiers"));
-  hints.continues_from = IntegerMember(given, "continues_from");
-  hints.load = IntegerMember(given, "load");
-  if (Member(given, "covers") == "all") hints.covers = Coverage::kAll;
-  if (Member(given, "covers") == "range") hints.covers = Coverage::kRange;
-  hints.from = TextOf(Member(given, "from"));
-  hints.prune = hints.covers == Coverage::kAll && Member(given, "prune") == true;
-  hints.tombstones = Member(given, "tombstones") == true;
-  return hints;
-}
-
 }  // namespace
 
 std::optional<std::size_t> StreamSchema::Find(std::string_view field) const {
@@ -137,30 +108,23 @@ StreamSchema ParseSchemaMessage(std::string_view line) {
   }
   StreamSchema schema;
   schema.stream = TextOf(Member(message, "stream"));
+  if (hints.is_object()) schema.hints = protocol::ParseReadHints(hints);
   for (const auto& [name, property] : given["properties"].items()) {
     schema.Add(ParseField(name, property, TextOf(Member(Member(hints, "types"), name))));
   }
-  for (const std::string& name : Strings(Member(message, "key_properties"))) {
+  for (const std::string& name : TextsOf(Member(message, "key_properties"))) {
     const std::size_t position = schema.Find(name) ? *schema.Find(name) : schema.Add({name});
     if (std::ranges::count(schema.key, position) == 0) schema.key.push_back(position);
   }
   schema.takes_undeclared_fields = Member(given, "additionalProperties") != false;
-  schema.replication_key = Strings(Member(message, "bookmark_properties"));
-  if (hints.is_object()) {
-    schema.hints = ParseReadHints(hints);
-    schema.hints->key_is_caseless = KeyCovers(schema, Strings(Member(hints, "caseless_key")));
-    schema.replication_key = Strings(Member(hints, "replication_key"));
-    for (const std::string& name : Strings(Member(hints, "caseless"))) {
-      if (const auto position = schema.Find(name)) schema.fields[*position].caseless = true;
-    }
+  schema.replication_key = TextsOf(Member(message, "bookmark_properties"));
+  if (!schema.hints) return schema;
+  schema.key_is_caseless = KeyCovers(schema, schema.hints->caseless_key);
+  schema.replication_key = schema.hints->replication_key;
+  for (const std::string& name : schema.hints->caseless) {
+    if (const auto position = schema.Find(name)) schema.fields[*position].caseless = true;
   }
   return schema;
-}
-
-std::optional<std::int64_t> IntegerMember(const Json& object, std::string_view name) {
-  const Json& member = Member(object, name);
-  if (!member.is_number_integer()) return std::nullopt;
-  return member.get<std::int64_t>();
 }
 
 }  // namespace target

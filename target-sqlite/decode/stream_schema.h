@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/json_fwd.h"
+#include "common/protocol/hints.h"
 
 namespace target {
 
@@ -35,43 +35,14 @@ struct Field {
   std::vector<Field> members = {};
 };
 
-struct IndexHint {
-  std::string name;
-  std::vector<std::string> fields;
-};
-
-struct ForeignKeyHint {
-  std::vector<std::string> fields;
-  std::string stream;
-  std::vector<std::string> references;
-};
-
-enum class Coverage { kUnknown, kRange, kAll };
-
-// A SCHEMA's `x-sync`, as docs/hints.md defines it.
-struct ReadHints {
-  std::string id;
-  std::string source;
-  std::string plan;
-  std::vector<IndexHint> indexes;
-  std::vector<ForeignKeyHint> foreign_keys;
-  std::vector<std::string> identifiers;
-  bool key_is_caseless = false;  // The source has no two keys that differ only in case.
-  std::optional<std::int64_t> continues_from;
-  std::optional<std::int64_t> load;
-  Coverage covers = Coverage::kUnknown;
-  std::string from;
-  bool prune = false;
-  bool tombstones = false;
-};
-
 struct StreamSchema {
   std::string stream;
   std::vector<Field> fields;
   std::vector<std::size_t> key;  // Positions in `fields`.
   std::vector<std::string> replication_key;
   bool takes_undeclared_fields = true;
-  std::optional<ReadHints> hints;
+  std::optional<protocol::ReadHints> hints;
+  bool key_is_caseless = false;  // The source has no two keys that differ only in case.
 
   [[nodiscard]] std::optional<std::size_t> Find(std::string_view field) const;
 
@@ -81,9 +52,5 @@ struct StreamSchema {
 
 // Throws Error if the SCHEMA message describes no table.
 [[nodiscard]] StreamSchema ParseSchemaMessage(std::string_view line);
-
-// Nothing unless the member is an integer.
-[[nodiscard]] std::optional<std::int64_t> IntegerMember(const singer::Json& object,
-                                                        std::string_view name);
 
 }  // namespace target

@@ -63,6 +63,12 @@ void History::Add(const TableEvent& event) {
             counts.updated, counts.unchanged, counts.deleted, event.highest_key, event.message});
 }
 
+std::int64_t History::Deleted(const std::string& stream) const {
+  return db_.Cached("SELECT deleted FROM _singer_table_runs WHERE run = ? AND stream = ?")
+      .Integer({run_, stream})
+      .value_or(0);
+}
+
 void History::Close(const std::string& outcome, const std::optional<std::string>& message) {
   db_.Cached("UPDATE _singer_runs SET seconds = ? / 1000.0, outcome = ?, message = ? WHERE run = ?")
       .Run({MillisecondsSince(started_), outcome, message, run_});
@@ -77,8 +83,7 @@ void History::Close(const std::string& outcome, const std::optional<std::string>
 
 void History::LogSummary() const {
   std::int64_t changed = 0;
-  std::int64_t unchanged = 0;
-  std::int64_t skipped = 0;
+  std::map<std::string, std::int64_t> idle;  // By outcome.
   Counts rest;
   Cursor rows = db_.Cached(
                        "SELECT table_name, inserted, updated, unchanged, deleted, outcome "
@@ -87,7 +92,7 @@ void History::LogSummary() const {
   while (rows.Next()) {
     const Counts counts = {0, rows.Integer(1), rows.Integer(2), rows.Integer(3), rows.Integer(4)};
     if (counts.inserted + counts.updated + counts.deleted == 0) {
-      if (rows.Text(5) != "failed") ++(rows.Text(5) == "skipped" ? skipped : unchanged);
+      ++idle[rows.Text(5)];
     } else if (++changed <= kTablesInSummary) {
       singer::LogInfo("{}: {}", rows.Text(0), DescribeChanges(counts));
     } else {
@@ -98,10 +103,14 @@ void History::LogSummary() const {
   if (changed > kTablesInSummary) {
     singer::LogInfo("{} more: {}", Tables(changed - kTablesInSummary), DescribeChanges(rest));
   }
-  singer::LogInfo("{} changed and {} unchanged, in {}.{}", Tables(changed),
+  const auto tally = [&](const char* words, const char* outcome) {
+    return idle[outcome] == 0 ? "" : words + Tables(idle[outcome]) + ".";
+  };
+  const std::int64_t unchanged = idle["done"] + idle["partial"] + idle["incomplete"];
+  singer::LogInfo("{} changed and {} unchanged, in {}.{}{}", Tables(changed),
                   singer::WithCommas(static_cast<std::uint64_t>(unchanged)),
                   singer::FormatDuration(singer::Now() - started_),
-                  skipped == 0 ? "" : " Not yet due: " + Tables(skipped) + ".");
+                  tally(" Not yet due: ", "skipped"), tally(" Gone from the source: ", "gone"));
 }
 
 }  // namespace target

@@ -37,6 +37,9 @@ class History {
 
   void Add(const TableEvent& event);
 
+  // How many rows this run has removed from the stream's table, as far as was added.
+  [[nodiscard]] std::int64_t Deleted(const std::string& stream) const;
+
   // Also drops the oldest history.
   void Close(const std::string& outcome, const std::optional<std::string>& message);
 

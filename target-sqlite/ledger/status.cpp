@@ -10,9 +10,13 @@ namespace {
 constexpr const char* kTableStatus = R"(
 SELECT t.name AS "table", t.stream, t.state_id, t.synced_at,
        round((julianday() - julianday(t.synced_at)) * 86400, 3) AS age_seconds, t.highest_key,
-       r.run, r.outcome, r.received, r.inserted, r.updated, r.unchanged, r.deleted, r.message
+       r.run, r.outcome, r.received, r.inserted, r.updated, r.unchanged, r.deleted, r.message,
+       CASE WHEN r.outcome = 'gone' THEN 'gone' WHEN coalesce(r.run, 0) < last.run THEN 'unread' END
+         AS not_current
 FROM _singer_tables t LEFT JOIN
      (SELECT max(run), * FROM _singer_table_runs GROUP BY table_name) r ON r.table_name = +t.name
+     LEFT JOIN (SELECT max(run) AS run, state_id FROM _singer_runs WHERE outcome = 'done'
+                GROUP BY state_id) last USING (state_id)
 ORDER BY t.name)";
 
 constexpr const char* kRunStatus = R"(
@@ -69,15 +73,30 @@ std::string Tabulate(const singer::Json& objects,
 
 }  // namespace
 
+singer::Json TableStatus(Database& db) {
+  singer::Json tables = HasLedger(db) ? QueryObjects(db, kTableStatus) : singer::Json::array();
+  for (singer::Json& table : tables) {
+    if (!db.HasTable(table["table"]))
+      table.update({{"outcome", "dropped"}, {"not_current", nullptr}});
+  }
+  return tables;
+}
+
+std::string NotCurrent(const singer::Json& tables) {
+  std::string lines;
+  for (const singer::Json& table : tables) {
+    if (table["not_current"].is_null()) continue;
+    lines += singer::Printable(singer::TextOf(table["table"])) + " is not kept current: " +
+             (table["not_current"] == "gone" ? "its source is gone, or may no longer be read.\n"
+                                             : "the last whole run did not read it.\n");
+  }
+  return lines;
+}
+
 std::string Status(Database& db, ReportFormat format) {
-  singer::Json status = {{"tables", singer::Json::array()}, {"runs", singer::Json::array()}};
-  if (HasLedger(db)) {
-    status["tables"] = QueryObjects(db, kTableStatus);
-    status["runs"] = QueryObjects(db, kRunStatus);
-  }
-  for (singer::Json& table : status["tables"]) {
-    if (!db.HasTable(table["table"])) table["outcome"] = "dropped";
-  }
+  const singer::Json status = {
+      {"tables", TableStatus(db)},
+      {"runs", HasLedger(db) ? QueryObjects(db, kRunStatus) : singer::Json::array()}};
   if (format == ReportFormat::kJson) return singer::Dump(status, 2) + "\n";
   if (status["runs"].empty()) return "No run has written to this file yet.\n";
   return Tabulate(status["tables"], {{"TABLE", "table"},
@@ -87,7 +106,7 @@ std::string Status(Database& db, ReportFormat format) {
                                      {"UPDATED", "updated"},
                                      {"DELETED", "deleted"},
                                      {"HIGHEST KEY", "highest_key"}}) +
-         "\n" +
+         NotCurrent(status["tables"]) + "\n" +
          Tabulate(status["runs"], {{"RUN", "run"},
                                    {"STATE ID", "state_id"},
                                    {"STARTED (UTC)", "started_at"},

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "common/json.h"
+#include "target-sqlite/ledger/bookmarks.h"
 
 namespace target {
 namespace {
@@ -27,7 +28,11 @@ TableEntry ReadEntry(const Cursor& row) {
   entry.state_id = row.Text(5);
   columns.at("renamed").get_to(entry.renamed);
   columns.at("source_types").get_to(entry.source_types);
-  entry.uses = columns.value("uses", entry.uses);
+  entry.own = columns.value("own", entry.own);
+  // Format 1 has a number for every column, which is 2 for the user's.
+  for (const auto& [name, use] : columns.value("uses", std::map<std::string, int>())) {
+    if (use != 2) entry.own.insert(name);
+  }
   entry.times = columns.value("times", entry.times);
   entry.exact = columns.value("exact", entry.exact);
   entry.untyped = columns.value("untyped", entry.untyped);
@@ -62,16 +67,12 @@ std::vector<TableEntry> AllTables(Database& db) {
 }
 
 std::vector<std::string> AllStreams(Database& db) {
-  std::vector<std::string> streams;
-  for (Cursor rows = db.Cached("SELECT stream FROM _singer_tables").Query(); rows.Next();) {
-    streams.push_back(rows.Text(0));
-  }
-  return streams;
+  return db.Cached("SELECT stream FROM _singer_tables").Texts();
 }
 
 void SaveTable(Database& db, const TableEntry& entry) {
   nlohmann::json columns = {{"renamed", entry.renamed}, {"source_types", entry.source_types},
-                            {"uses", entry.uses},       {"identifiers", entry.identifiers},
+                            {"own", entry.own},         {"identifiers", entry.identifiers},
                             {"times", entry.times},     {"exact", entry.exact},
                             {"untyped", entry.untyped}, {"undeclared", entry.undeclared}};
   if (entry.match_columns) columns["match"] = *entry.match_columns;
@@ -86,15 +87,11 @@ void SaveTable(Database& db, const TableEntry& entry) {
 
 void ForgetTable(Database& db, const std::string& name) {
   if (db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name}) > 0) {
-    ForgetCheckpoints(db, name);
+    Bookmarks(db, "").ForgetAllOf(name);
   }
 }
 
-void ForgetCheckpoints(Database& db, const std::string& name) {
-  db.Cached("DELETE FROM _singer_checkpoints WHERE table_name = ?").Run({name});
-}
-
-void MarkSynced(Database& db, const std::string& name,
+void NoteSynced(Database& db, const std::string& name,
                 const std::optional<std::string>& highest_key) {
   db.Cached(
         "UPDATE _singer_tables SET synced_at = ?, highest_key = coalesce(?, highest_key) "

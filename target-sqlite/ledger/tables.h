@@ -13,13 +13,6 @@ namespace target {
 // Who made a table.
 enum class Origin { kTarget, kMeltano, kUser };
 
-// What a column was at the last SCHEMA. The ledger holds the number.
-enum class ColumnUse {
-  kField,    // That SCHEMA declared its field.
-  kTargets,  // Another that the target made, such as that of a dropped field.
-  kUsers,
-};
-
 // What is known of another tap's versioned loads.
 struct VersionHistory {
   std::optional<std::int64_t> last;
@@ -38,8 +31,8 @@ struct TableEntry {
 
   std::map<std::string, std::string> renamed;       // Field to column, where they differ.
   std::map<std::string, std::string> source_types;  // By column, as of the last SCHEMA.
-  std::map<std::string, ColumnUse> uses;            // By column, in lower case.
-  std::set<std::string> undeclared;                 // Columns that only records brought.
+  std::set<std::string> own;         // The columns that the target has made, in lower case.
+  std::set<std::string> undeclared;  // Columns that only records brought.
   // These three go by the column's name in lower case.
   std::map<std::string, std::string> times;  // The source type by which its times are spelled.
   std::map<std::string, std::string> exact;  // Its exact column.
@@ -63,14 +56,11 @@ struct TableEntry {
 
 void SaveTable(Database& db, const TableEntry& entry);
 
-// Forgets the table's entry and checkpoints.
+// Forgets the table's entry and its bookmarks.
 void ForgetTable(Database& db, const std::string& name);
 
-// Under every state id, so that no read can continue from what the table held.
-void ForgetCheckpoints(Database& db, const std::string& name);
-
 // Notes that the table is current as of now. Without `highest_key`, the last one stays.
-void MarkSynced(Database& db, const std::string& name,
+void NoteSynced(Database& db, const std::string& name,
                 const std::optional<std::string>& highest_key);
 
 [[nodiscard]] std::optional<std::string> HighestKey(Database& db, const std::string& name);

@@ -13,10 +13,8 @@
 namespace target {
 namespace {
 
-std::set<std::string> FirstColumnOf(Cursor rows) {
-  std::set<std::string> texts;
-  while (rows.Next()) texts.insert(rows.Text(0));
-  return texts;
+std::set<std::string> AsSet(const std::vector<std::string>& texts) {
+  return {texts.begin(), texts.end()};
 }
 
 bool IsReserved(std::string_view name) {
@@ -78,18 +76,19 @@ std::string TableDirectory::NameOf(const std::string& stream) {
 bool TableDirectory::IsIntact(const TableEntry& entry) {
   if (!db_.HasTable(entry.name)) return false;
   if (entry.origin != Origin::kTarget) return true;
-  if (!unmarked_) {
-    unmarked_ = FirstColumnOf(
+  if (!unsigned_) {
+    unsigned_ = AsSet(
         db_.Prepare(
                "SELECT lower(name) FROM sqlite_master WHERE type = 'table' AND NOT instr(sql, ?)")
-            .Query({std::string(kMakersMark)}));
+            .Texts({std::string(kSignature)}));
   }
-  return !unmarked_->contains(singer::Lower(entry.name));
+  return !unsigned_->contains(singer::Lower(entry.name));
 }
 
-bool TableDirectory::HasLostColumn(const TableEntry& entry) {
+bool TableDirectory::CanGoOn(const TableEntry& entry) {
+  if (!IsIntact(entry)) return false;
   const TableInfo stored = InspectTable(db_, entry.name);
-  return std::ranges::any_of(entry.source_types, [&](const auto& column) {
+  return std::ranges::none_of(entry.source_types, [&](const auto& column) {
     const auto exact = entry.exact.find(singer::Lower(column.first));
     return stored.Find(column.first) == nullptr ||
            (exact != entry.exact.end() && stored.Find(exact->second) == nullptr);
@@ -98,8 +97,8 @@ bool TableDirectory::HasLostColumn(const TableEntry& entry) {
 
 bool TableDirectory::HasTriggers(const std::string& table) {
   if (!triggered_) {
-    triggered_ = FirstColumnOf(
-        db_.Prepare("SELECT lower(tbl_name) FROM sqlite_master WHERE type = 'trigger'").Query());
+    triggered_ = AsSet(
+        db_.Prepare("SELECT lower(tbl_name) FROM sqlite_master WHERE type = 'trigger'").Texts());
   }
   return triggered_->contains(singer::Lower(table));
 }

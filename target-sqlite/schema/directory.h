@@ -11,7 +11,7 @@ namespace target {
 
 // Stands in the CREATE TABLE of each table that the target makes, so that it is not mistaken for
 // one that the user has made in its place.
-inline constexpr std::string_view kMakersMark = "/* target-sqlite */";
+inline constexpr std::string_view kSignature = "/* target-sqlite */";
 
 // The stream's name with - and . as _, kept clear of reserved prefixes.
 [[nodiscard]] std::string DefaultTableName(std::string_view stream);
@@ -35,13 +35,13 @@ class TableDirectory {
   // False if the table was dropped, or replaced by one of the user's.
   [[nodiscard]] bool IsIntact(const TableEntry& entry);
 
-  // Whether the user has dropped a column that the last read filled.
-  [[nodiscard]] bool HasLostColumn(const TableEntry& entry);
+  // Whether it is intact, and has every column that the last read filled.
+  [[nodiscard]] bool CanGoOn(const TableEntry& entry);
 
   [[nodiscard]] bool HasTriggers(const std::string& table);
 
   // Call when another program has changed the schema.
-  void Forget() { unmarked_ = triggered_ = std::nullopt; }
+  void Forget() { unsigned_ = triggered_ = std::nullopt; }
 
  private:
   [[nodiscard]] std::optional<TableEntry> Owner(const std::string& name);
@@ -51,7 +51,7 @@ class TableDirectory {
   Database& db_;
   const Settings& settings_;
   // Tables in lower case. One scan of the schema serves all.
-  std::optional<std::set<std::string>> unmarked_;
+  std::optional<std::set<std::string>> unsigned_;
   std::optional<std::set<std::string>> triggered_;
 };
 

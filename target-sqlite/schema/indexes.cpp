@@ -28,11 +28,11 @@ std::optional<std::int64_t> EstimatedRows(Database& db, const std::string& table
 }
 
 // An index is cut at the first column that was not selected.
-IndexColumns WantedIndexes(const Layout& layout, const std::vector<IndexHint>& hints) {
+IndexColumns WantedIndexes(const Layout& layout, const std::vector<protocol::Index>& hints) {
   IndexColumns indexes;
-  for (const IndexHint& hint : hints) {
+  for (const protocol::Index& hint : hints) {
     std::vector<std::string> columns;
-    for (const std::string& field : hint.fields) {
+    for (const std::string& field : hint.columns) {
       if (layout.FindField(field) == nullptr) break;
       columns.push_back(layout.FindField(field)->name);
     }
@@ -47,7 +47,7 @@ IndexColumns WantedIndexes(const Layout& layout, const std::vector<IndexHint>& h
 
 }  // namespace
 
-bool SyncIndexes(Database& db, const Layout& layout, const std::vector<IndexHint>& wanted) {
+bool SyncIndexes(Database& db, const Layout& layout, const std::vector<protocol::Index>& wanted) {
   IndexColumns missing = WantedIndexes(layout, wanted);
   for (const auto& [name, unique, columns] : InspectIndexes(db, layout.table)) {
     if (!name.starts_with(layout.table + ".")) continue;

@@ -11,7 +11,7 @@ namespace target {
 
 // Makes the table's copied indexes, which are named "table.index", those of `wanted`. The user's
 // own stay. Returns whether any was built.
-bool SyncIndexes(Database& db, const Layout& layout, const std::vector<IndexHint>& wanted);
+bool SyncIndexes(Database& db, const Layout& layout, const std::vector<protocol::Index>& wanted);
 
 // Whether so many rows were added or removed that the planner's statistics are misleading.
 [[nodiscard]] bool StatisticsAreStale(Database& db, const std::string& table,

@@ -24,7 +24,7 @@ bool HasNul(const Column& column, Rows rows) {
 
 bool KeysClash(Database& db, const Layout& layout, const StreamSchema& schema, Rows rows) {
   const Columns key = layout.Named(layout.key);
-  if (schema.hints && schema.hints->key_is_caseless &&
+  if (schema.key_is_caseless &&
       std::ranges::none_of(key, [&](const Column& column) { return HasNul(column, rows); })) {
     return false;
   }

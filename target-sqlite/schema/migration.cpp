@@ -54,7 +54,7 @@ std::vector<std::string> MigrateFromFormat1(Database& db, TableDirectory& direct
     singer::ThrowIfStopRequested();
     if (directory.IsIntact(entry) && MigrateTable(db, entry)) changed.push_back(entry.name);
   }
-  MarkLedgerCurrent(db);
+  MigrateLedger(db);
   return changed;
 }
 

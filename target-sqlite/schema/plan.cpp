@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "common/text.h"
 #include "target-sqlite/decode/messages.h"
-#include "target-sqlite/schema/column_names.h"
 #include "target-sqlite/schema/meltano.h"
 #include "target-sqlite/schema/spelling.h"
 
@@ -73,6 +73,51 @@ void AddFields(const StreamSchema& schema, const StreamSettings& settings, Origi
   }
 }
 
+std::string FieldIdentity(const Column& column) {
+  return column.members.empty() ? column.field->name
+                                : fmt::format("{}.{}", column.name, column.field->name);
+}
+
+// Fields may differ only in letter case, and columns may not. A field that has a column keeps it;
+// the others take their own name, or that name and a number, which `renamed` then holds. None takes
+// a name in `reserved`, which is in lower case.
+void MakeNamesDistinct(Columns& fields, const TableInfo& stored,
+                       const std::set<std::string>& reserved,
+                       std::map<std::string, std::string>& renamed) {
+  std::erase_if(renamed, [&](const auto& each) { return stored.Find(each.second) == nullptr; });
+  std::unordered_set<std::string> taken(reserved.begin(), reserved.end());
+  for (const auto& earlier : renamed) taken.insert(singer::Lower(earlier.second));
+  const auto take = [&](const std::string& name) {
+    return taken.insert(singer::Lower(name)).second;
+  };
+
+  std::vector<Column*> unnamed;
+  for (Column& column : fields) {
+    std::ranges::replace(column.name, '\0', '_');
+    const StoredColumn* const same = stored.Find(column.name);
+    if (const auto earlier = renamed.find(FieldIdentity(column)); earlier != renamed.end()) {
+      column.name = earlier->second;
+    } else if (same == nullptr || same->name != column.name || !take(column.name)) {
+      unnamed.push_back(&column);
+    }
+  }
+  std::vector<Column*> colliding;
+  for (Column* column : unnamed) {
+    const std::string folded = singer::Lower(column->name);
+    const bool hides_rowid =
+        (folded == "rowid" || folded == "oid" || folded == "_rowid_") &&
+        taken.count("rowid") + taken.count("oid") + taken.count("_rowid_") == 2;
+    if (hides_rowid || !take(folded)) colliding.push_back(column);
+  }
+  for (Column* column : colliding) {
+    std::string name;
+    for (int number = 2; name.empty() || stored.Find(name) != nullptr || !take(name); ++number) {
+      name = fmt::format("{}_{}", column->name, number);
+    }
+    column->name = renamed[FieldIdentity(*column)] = name;
+  }
+}
+
 // A rounded identifier would name another row.
 bool IsIdentifier(const StreamSchema& schema, const TableEntry& entry, const Field& field) {
   const auto is_field = [&](std::size_t position) { return &schema.fields[position] == &field; };
@@ -100,6 +145,7 @@ void ForgetDroppedColumns(const TableInfo& stored, TableEntry& entry) {
   const auto is_gone = [&](const std::string& name) { return stored.Find(name) == nullptr; };
   std::erase_if(entry.undeclared, is_gone);
   std::erase_if(entry.untyped, is_gone);
+  std::erase_if(entry.own, is_gone);
   std::erase_if(entry.times, [&](const auto& each) { return is_gone(each.first); });
   std::erase_if(entry.exact, [&](const auto& each) { return is_gone(each.second); });
 }
@@ -131,8 +177,12 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   AddFields(schema, chosen, entry.origin, layout);
   ForgetDroppedColumns(stored, entry);
   if (schema.hints) entry.identifiers = schema.hints->identifiers;
-  const std::set<std::string> users = UsersColumns(layout.columns, stored, entry);
-  std::set<std::string> taken = users;
+  std::set<std::string> taken;
+  for (const StoredColumn& column : stored.columns) {
+    const std::string name = singer::Lower(column.name);
+    if (column.generated || (entry.origin == Origin::kTarget && !entry.own.contains(name)))
+      taken.insert(name);
+  }
   for (const auto& each : entry.exact) taken.insert(singer::Lower(each.second));
   MakeNamesDistinct(layout.columns, stored, taken, entry.renamed);
 
@@ -158,8 +208,8 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   // SQLite has no table without columns.
   if (layout.columns.empty()) add({"_singer_placeholder"});
 
-  entry.uses = ColumnUses(layout.columns, stored, users);
   for (Column& column : layout.columns) {
+    entry.own.insert(singer::Lower(column.name));
     if (const StoredColumn* same = stored.Find(column.name)) {
       column.affinity = AffinityOf(same->type.name);
     }

@@ -40,7 +40,7 @@ void Create(Database& db, const std::string& table, std::vector<std::string> def
                                       QuoteNames(each.columns), QuoteName(each.table),
                                       QuoteNames(each.references)));
   }
-  db.Execute(fmt::format("CREATE TABLE {} ( {}\n  {}\n)", QuoteName(table), kMakersMark,
+  db.Execute(fmt::format("CREATE TABLE {} ( {}\n  {}\n)", QuoteName(table), kSignature,
                          singer::Join(definitions, ",\n  ")));
 }
 

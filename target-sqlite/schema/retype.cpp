@@ -186,9 +186,8 @@ bool AddExactColumn(Database& db, const Layout& layout, const std::string& colum
   }
   // One that was emptied when the column took its digits back serves again.
   const auto is_free = [&](const std::string& name) {
-    const auto use = entry.uses.find(singer::Lower(name));
     return stored.Find(name) == nullptr ||
-           (use != entry.uses.end() && use->second == ColumnUse::kTargets &&
+           (entry.own.contains(singer::Lower(name)) && !entry.source_types.contains(name) &&
             layout.Find(name) == nullptr &&
             !db.Prepare(fmt::format("SELECT 1 FROM {} WHERE {} NOTNULL", layout.Stored(),
                                     QuoteName(name)))
@@ -199,7 +198,7 @@ bool AddExactColumn(Database& db, const Layout& layout, const std::string& colum
   if (stored.Find(name) == nullptr)
     AddColumn(db, entry.name, {.name = name, .affinity = Affinity::kText});
   entry.exact[singer::Lower(column)] = name;
-  entry.uses[singer::Lower(name)] = ColumnUse::kTargets;
+  entry.own.insert(singer::Lower(name));
   singer::LogWarning(
       "{}.{} has a number with more digits than SQLite holds. The column has the nearest number, "
       "and the new column {} has every digit of such values.",

@@ -128,7 +128,7 @@ bool Table::RestoreCaselessKey() {
 
 void Table::AddMark() {
   AddColumn(db_, entry_.name, layout_.columns.emplace_back(PlanMark(*schema_)));
-  entry_.uses[layout_.columns.back().name] = ColumnUse::kTargets;
+  entry_.own.insert(layout_.columns.back().name);
 }
 
 void Table::SaveEntry() {
@@ -142,20 +142,14 @@ void Table::LogNames(const TableInfo& stored) const {
     if (stored.Find(name) != nullptr) continue;
     singer::LogWarning("{}: the name {} is taken, so that column is {}.", entry_.name, field, name);
   }
-  if (!saved_ || saved_->uses.empty()) return;
-  for (const auto& [name, use] : entry_.uses) {
-    if (use == ColumnUse::kField && !saved_->uses.contains(name) && stored.Find(name) != nullptr) {
-      singer::LogInfo("{}.{} is now filled from the field of that name.", entry_.name, name);
-    }
-  }
 }
 
 std::optional<std::vector<ForeignKey>> Table::WantedForeignKeys() {
   if (!schema_->hints || entry_.origin != Origin::kTarget) return std::nullopt;
   std::vector<ForeignKey> keys;
-  for (const ForeignKeyHint& hint : schema_->hints->foreign_keys) {
+  for (const protocol::ForeignKey& hint : schema_->hints->foreign_keys) {
     ForeignKey key = {{}, directory_.NameOf(hint.stream), hint.references};
-    for (const std::string& field : hint.fields) {
+    for (const std::string& field : hint.columns) {
       if (const Column* column = layout_.FindField(field)) key.columns.push_back(column->name);
     }
     if (!key.columns.empty() && key.columns.size() == key.references.size()) keys.push_back(key);

@@ -120,6 +120,12 @@ std::optional<std::string> Statement::Text(Parameters parameters) const {
   return cursor.Next() ? cursor.MaybeText(0) : std::nullopt;
 }
 
+std::vector<std::string> Statement::Texts(Parameters parameters) const {
+  std::vector<std::string> texts;
+  for (Cursor rows = Query(parameters); rows.Next();) texts.push_back(rows.Text(0));
+  return texts;
+}
+
 Database::Database(const std::string& path, Access access, singer::Duration busy_timeout)
     : busy_timeout_(busy_timeout) {
   try {

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "common/errors.h"
 #include "common/time.h"
@@ -82,6 +83,9 @@ class Statement {
   // The first column of the first row, unless there is none or it is null.
   [[nodiscard]] std::optional<std::int64_t> Integer(Parameters parameters = {}) const;
   [[nodiscard]] std::optional<std::string> Text(Parameters parameters = {}) const;
+
+  // The first column of every row.
+  [[nodiscard]] std::vector<std::string> Texts(Parameters parameters = {}) const;
 
  private:
   friend class Database;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <cerrno>
@@ -46,6 +47,13 @@ void FileLocks::InTurn(singer::Duration timeout, const std::function<void()>& be
   }
   begin();  // If it throws, the run ends and the lock goes with it.
   [[maybe_unused]] const bool released = SetLock(kTurnByte, F_UNLCK);
+}
+
+bool FileLocks::IsAtPath() const {
+  struct stat opened = {};
+  struct stat named = {};
+  return fstat(file_.get(), &opened) == 0 && stat(path_.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
 bool FileLocks::AnotherRunIsOpen() const {

@@ -21,6 +21,9 @@ class FileLocks {
   // begins again at once keep all others waiting.
   void InTurn(singer::Duration timeout, const std::function<void()>& begin);
 
+  // Whether the path still names the file that was opened.
+  [[nodiscard]] bool IsAtPath() const;
+
   // Whether there was no file before.
   [[nodiscard]] bool created() const { return created_; }
   [[nodiscard]] bool AnotherRunIsOpen() const;

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sqlite3.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
 
 #include <utility>
 
@@ -76,6 +77,31 @@ void Journal::Consolidate() {
       "Another program is using {0}, so the newest rows are still in {0}-wal. Do not copy the one "
       "file without the other.",
       path_);
+}
+
+void Journal::RequireSameFile() {
+  const auto inode = [](const std::string& path) {
+    struct stat status = {};
+    return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+  };
+  std::map<std::string, ino_t> seen;
+  for (const char* suffix : {"-wal", "-shm"}) {
+    const std::string path = sqlite3_db_filename(db_.handle(), "main") + std::string(suffix);
+    seen[path] = inode(path);
+  }
+  if (locks_.IsAtPath()) return side_files_.swap(seen);
+  // Neither may fail the other: a file that was only moved away should keep what was committed.
+  db_.set_busy_timeout({});
+  for (const char* sql : {"ROLLBACK", "PRAGMA wal_checkpoint(TRUNCATE)"}) {
+    sqlite3_exec(db_.handle(), sql, nullptr, nullptr, nullptr);
+  }
+  for (const auto& [path, ours] : std::exchange(side_files_, {})) {
+    if (seen[path] == ours) unlink(path.c_str());
+  }
+  throw StorageError(fmt::format("The file {} was deleted or replaced during this run, so the "
+                                 "run's rows are not in it. Run again.",
+                                 path_),
+                     singer::ExitCode::kRetry);
 }
 
 }  // namespace target

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -33,6 +34,10 @@ class Journal {
   // Ends privacy, and moves what was committed from the write-ahead log into the file itself.
   void Consolidate();
 
+  // Throws StorageError if the file was deleted or replaced. The log goes by the file's name, and
+  // SQLite would apply it to whatever now has that name, so it is first emptied and removed.
+  void RequireSameFile();
+
  private:
   [[nodiscard]] bool HasVisitor() const;
   void UseWriteAheadLog(singer::Duration patience);
@@ -42,6 +47,7 @@ class Journal {
   std::string path_;
   std::optional<Descriptor> openings_;  // Set while private. Readable once the file is opened.
   bool logging_ = false;
+  std::map<std::string, ino_t> side_files_;  // The log and its index, as last seen to be ours.
   std::size_t unflushed_ = 0;
   std::size_t flush_at_ = 2 << 20;
 };

@@ -6,15 +6,17 @@
 
 #include "common/json.h"
 #include "common/text.h"
+#include "target-sqlite/ledger/status.h"
 
 namespace target {
 namespace {
 
 constexpr std::size_t kExtraColumn = 3;
 
-std::string FindingsAsJson(const std::vector<Findings>& tables) {
+std::string FindingsAsJson(const std::vector<Findings>& tables, const singer::Json& uncompared) {
   singer::Json report = {{"same", std::ranges::all_of(tables, &Findings::Agree)},
-                         {"tables", singer::Json::array()}};
+                         {"tables", singer::Json::array()},
+                         {"not_compared", uncompared}};
   for (const Findings& each : tables) {
     report["tables"].push_back(
         {{"table", each.table},
@@ -57,8 +59,9 @@ std::string Details(const Findings& each) {
 
 }  // namespace
 
-std::string FormatFindings(const std::vector<Findings>& tables, ReportFormat format) {
-  if (format == ReportFormat::kJson) return FindingsAsJson(tables);
+std::string FormatFindings(const std::vector<Findings>& tables, const singer::Json& uncompared,
+                           ReportFormat format) {
+  if (format == ReportFormat::kJson) return FindingsAsJson(tables, uncompared);
   std::vector<std::vector<std::string>> rows = {
       {"TABLE", "ROWS", "MISSING", "EXTRA", "DIFFERENT", "NEWER"}};
   std::string details;
@@ -71,9 +74,15 @@ std::string FormatFindings(const std::vector<Findings>& tables, ReportFormat for
     if (each.bounded) rows.back()[kExtraColumn] = "-";
     details += Details(each);
   }
-  return singer::AlignColumns(rows) + "\n" + details +
+  std::vector<std::string> names;
+  for (const singer::Json& table : uncompared) names.push_back(table["table"]);
+  if (!names.empty())
+    details += singer::Printable("Not compared, since the tap did not send them: " +
+                                 singer::Join(names, ", ")) +
+               "\n";
+  return singer::AlignColumns(rows) + "\n" + details + NotCurrent(uncompared) +
          (std::ranges::all_of(tables, &Findings::Agree)
-              ? "These tables match the source as of their last sync.\n"
+              ? "The tables that were compared match the source as of their last sync.\n"
               : "If the source has changed since the last sync, sync and verify again.\n");
 }
 

@@ -36,6 +36,8 @@ struct Findings {
   }
 };
 
-[[nodiscard]] std::string FormatFindings(const std::vector<Findings>& tables, ReportFormat format);
+// `uncompared` has an object for each other table of the file.
+[[nodiscard]] std::string FormatFindings(const std::vector<Findings>& tables,
+                                         const singer::Json& uncompared, ReportFormat format);
 
 }  // namespace target

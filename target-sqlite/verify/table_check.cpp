@@ -7,7 +7,6 @@
 
 #include "common/text.h"
 #include "target-sqlite/ledger/ledger.h"
-#include "target-sqlite/load/key_finder.h"
 #include "target-sqlite/schema/conversion.h"
 #include "target-sqlite/schema/plan.h"
 #include "target-sqlite/schema/spelling.h"
@@ -180,18 +179,18 @@ void TableCheck::Classify(Rows row, std::optional<std::int64_t> rowid) {
 }
 
 Findings TableCheck::Finish() {
-  findings_.bounded = schema_->hints && schema_->hints->covers != Coverage::kAll;
+  findings_.bounded = schema_->hints && schema_->hints->covers != protocol::Covers::kAll;
   if (findings_.table_missing || findings_.bounded) return findings_;
   RowSet extra = UnseenRows(db_, layout_, seen_);
   findings_.extra.count = extra.Count();
-  extra.ForEachRun([&](RowSet::Run run) {
+  extra.ForEachSpan([&](RowSet::Span span) {
     if (!findings_.extra.wants_example()) return;
     Cursor rows =
         db_.Prepare(fmt::format(
                         "SELECT {} FROM {} WHERE t.{} BETWEEN ? AND ?",
                         ExampleSql(identity_, [&](const auto& each) { return StoredValue(each); }),
                         layout_.Stored(), layout_.rowid))
-            .Query({run.first, run.last});
+            .Query({span.first, span.last});
     while (findings_.extra.wants_example() && rows.Next()) {
       findings_.extra.examples.push_back(rows.Text(0));
     }

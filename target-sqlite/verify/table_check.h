@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "target-sqlite/decode/messages.h"
-#include "target-sqlite/load/row_matcher.h"
-#include "target-sqlite/load/row_set.h"
+#include "target-sqlite/rows/matching.h"
+#include "target-sqlite/rows/row_set.h"
 #include "target-sqlite/schema/directory.h"
 #include "target-sqlite/verify/findings.h"
 

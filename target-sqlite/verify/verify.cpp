@@ -4,8 +4,10 @@
 #include <map>
 
 #include "common/io.h"
+#include "common/json.h"
 #include "common/signals.h"
-#include "target-sqlite/load/tap_run.h"
+#include "target-sqlite/ledger/status.h"
+#include "target-sqlite/session/tap_run.h"
 #include "target-sqlite/verify/table_check.h"
 
 namespace target {
@@ -36,12 +38,26 @@ class Verifier {
     return tables;
   }
 
+  // The file's other tables, as --status has them.
+  [[nodiscard]] singer::Json Uncompared(const std::vector<Findings>& compared) {
+    std::set<std::string> names;
+    for (const Findings& each : compared) names.insert(each.table);
+    singer::Json others = singer::Json::array();
+    for (singer::Json& table : TableStatus(db_)) {
+      if (table["outcome"] == "dropped" || names.contains(table["table"])) continue;
+      others.push_back({{"table", table["table"]}, {"not_current", table["not_current"]}});
+    }
+    return others;
+  }
+
  private:
   void Begin(const SchemaPointer& schema) {
     const std::string& stream = schema->stream;
     if (schema->hints && schema->hints->continues_from) {
       // After a whole read, the tap may go on with the binlog or resume a load that was cut off.
-      if (finished_.contains(stream) || (open_.contains(stream) && schema->hints->load)) return;
+      if (finished_.contains(stream) ||
+          (open_.contains(stream) && schema->hints->continues_from->load))
+        return;
       throw singer::SettingsError(
           "The tap sends only the changes of " + stream +
           ", and --verify needs every row. Run the tap with --full-refresh.");
@@ -53,8 +69,8 @@ class Verifier {
     open_.try_emplace(stream, db_, settings_, directory_.Choose(stream).entry, schema);
   }
 
-  void Report(const ReadReport& report) {
-    if (report.outcome != Outcome::kDone) return;
+  void Report(const protocol::Report& report) {
+    if (report.outcome != protocol::Outcome::kDone) return;
     for (auto [at, end] = streams_by_id_.equal_range(report.id); at != end; ++at) {
       if (auto check = open_.extract(at->second)) finished_[at->second] = check.mapped().Finish();
     }
@@ -88,7 +104,7 @@ singer::ExitCode Verify(const Settings& settings, Input& input, ReportFormat for
   tap.RequireEnded();
   const std::vector<Findings> tables = verifier.Finish();
   if (tables.empty()) throw singer::Error("The input had no stream, so nothing was verified.");
-  singer::WriteStdout(FormatFindings(tables, format));
+  singer::WriteStdout(FormatFindings(tables, verifier.Uncompared(tables), format));
   return std::ranges::all_of(tables, &Findings::Agree) ? singer::ExitCode::kDone
                                                        : singer::ExitCode::kDifferent;
 }

@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <csignal>
-
 #include "common/text.h"
+#include "tests/binlog/logged.h"
 #include "tests/support/relay.h"
 #include "tests/support/sandbox.h"
 
@@ -12,50 +11,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-void UseTheLog(Sandbox& sandbox) {
-  sandbox.Grant("REPLICATION SLAVE, REPLICATION CLIENT");
-  sandbox.ConfigureTap(R"({"replication_method": "LOG_BASED"})");
-}
-
-// Returns what the tap said.
-std::string SyncAndCompare(Sandbox& sandbox) {
-  const SyncOutcome outcome = sandbox.Sync();
-  EXPECT_TRUE(outcome.Succeeded()) << outcome;
-  EXPECT_EQ(sandbox.Differences(), "");
-  return outcome.tap.err;
-}
-
-class Follower {
- public:
-  explicit Follower(Sandbox& sandbox)
-      : sandbox_(sandbox),
-        tap_(Sandbox::Tap({"--state", "-", "--follow"}),
-             sandbox.Inside(sandbox.State(), Output::kPiped)),
-        target_(Sandbox::Target(), sandbox.Inside(), tap_) {}
-
-  [[nodiscard]] Process& tap() { return tap_; }
-
-  [[nodiscard]] bool Shows(const std::string& sql, const std::string& expected) {
-    return Eventually([&] {
-      try {
-        return !target_.Out().empty() && sandbox_.Copy().Text(sql) == expected;
-      } catch (const std::runtime_error&) {
-        return false;  // The table has not arrived.
-      }
-    });
-  }
-
-  SyncOutcome Stop() {
-    tap_.Signal(SIGTERM);
-    return {tap_.Wait(), target_.Wait()};
-  }
-
- private:
-  Sandbox& sandbox_;
-  Process tap_;
-  Process target_;
-};
 
 TEST(Charsets, EveryOneGivesWhatASelectGives) {
   Sandbox sandbox;
@@ -81,66 +36,6 @@ TEST(Charsets, EveryOneGivesWhatASelectGives) {
   source.Execute("SET @sample = 'a\\\\~{[ é€ßЖשğ中文ｱ表①丂한🍋 \\0z '; INSERT INTO t SELECT -1" +
                  samples + "; INSERT INTO t SELECT n" + codes + " FROM " + Numbers(0, 255));
   EXPECT_THAT(SyncAndCompare(sandbox), Not(HasSubstr("again")));
-}
-
-TEST(Follow, KeepsUpThroughDefinitionsAndARestartAndStopsCleanly) {
-  Server server;
-  Sandbox sandbox(server);
-  sandbox.Grant("REPLICATION SLAVE, REPLICATION CLIENT");
-  sandbox.ConfigureTap(
-      R"({"tables": {"w": {"replication_method": "FULL_TABLE", "every": "1 s"}}})");
-  sandbox.source().Execute(
-      "CREATE TABLE t (id INT PRIMARY KEY); CREATE VIEW w AS SELECT count(*) AS n FROM t");
-  Follower follower(sandbox);
-  ASSERT_TRUE(follower.Shows("SELECT count(*) FROM t", "0")) << follower.tap().Err();
-  sandbox.source().Execute("INSERT INTO t VALUES (1)");
-  EXPECT_TRUE(follower.Shows("SELECT id, n FROM t, w", "1|1"));
-  sandbox.source().Execute(
-      "ALTER TABLE t ADD v INT DEFAULT 7; CREATE TABLE new (x INT); INSERT INTO new VALUES (3)");
-  EXPECT_TRUE(follower.Shows("SELECT v, x FROM t, new", "7|3"));
-  sandbox.source().Execute(
-      "CREATE TABLE t2 LIKE t; INSERT INTO t2 VALUES (2, 7); RENAME TABLE t TO old, t2 TO t; DROP "
-      "TABLE old");
-  EXPECT_TRUE(follower.Shows("SELECT id FROM t", "2"));
-  sandbox.RestartServer();
-  sandbox.source().Execute("DROP TABLE new; UPDATE t SET v = 8");
-  EXPECT_TRUE(follower.Shows("SELECT v FROM t", "8"));
-  const SyncOutcome outcome = follower.Stop();
-  EXPECT_TRUE(outcome.Succeeded()) << outcome;
-  EXPECT_THAT(outcome.target.out, HasSubstr(R"("run":"complete")"));
-}
-
-TEST(Follow, NeverShowsHalfATransaction) {
-  Sandbox sandbox;
-  UseTheLog(sandbox);
-  sandbox.source().Execute(
-      "CREATE TABLE a (id INT PRIMARY KEY, v INT); CREATE TABLE b (id INT PRIMARY KEY, v INT);"
-      "INSERT INTO a SELECT n, 0 FROM " +
-      Numbers(1, 500) + "; INSERT INTO b SELECT * FROM a");
-  SyncAndCompare(sandbox);
-  Follower follower(sandbox);
-  const std::string sums = "SELECT (SELECT sum(v) FROM a) + sum(v), -min(v) >= 30 FROM b";
-  EXPECT_TRUE(Eventually([&] {
-    sandbox.source().Execute("BEGIN; UPDATE a SET v = v + 1; UPDATE b SET v = v - 1; COMMIT");
-    const std::string seen = sandbox.Copy().Text(sums);
-    EXPECT_THAT(seen, testing::StartsWith("0|"));
-    return seen.ends_with("|1");
-  }));
-  const SyncOutcome outcome = follower.Stop();
-  EXPECT_TRUE(outcome.Succeeded()) << outcome;
-  EXPECT_THAT(sandbox.Copy().Text(sums), testing::StartsWith("0|"));
-}
-
-TEST(Memory, StaysFlatThroughALargeTransaction) {
-  Sandbox sandbox;
-  UseTheLog(sandbox);
-  sandbox.source().Execute("CREATE TABLE t (id INT PRIMARY KEY, pad TEXT)");
-  SyncAndCompare(sandbox);
-  Follower follower(sandbox);
-  if (Server::IsMysql()) sandbox.source().Execute("SET binlog_transaction_compression = ON");
-  sandbox.source().Execute("INSERT INTO t SELECT n, REPEAT('x', 3000) FROM " + Numbers(1, 20000));
-  ASSERT_TRUE(follower.Shows("SELECT count(*) FROM t", "20000"));
-  EXPECT_LT(follower.tap().PeakMemory(), 40 << 20);
 }
 
 // The sandbox's server is the primary.

@@ -52,7 +52,11 @@ bool RegisterCases() {
   }
   for (const std::filesystem::path& file : files) {
     const std::string topic = file.parent_path().parent_path().filename();
-    for (const Variant& variant : ParseCase(ReadFile(file, "case"))) {
+    for (Variant& variant : ParseCase(ReadFile(file, "case"))) {
+      if (const Step& first = variant.steps.front(); first.verb == "only") {
+        if (first.text == (Server::IsMysql() ? "mariadb" : "mysql")) continue;
+        variant.steps.erase(variant.steps.begin());
+      }
       std::string name = file.parent_path().filename();
       if (!variant.name.empty()) name += "/" + variant.name;
       testing::RegisterTest(

@@ -198,13 +198,22 @@ void Runner::ExpectWorkaround(const Step& step) {
   EXPECT_EQ(sandbox_.Copy().Text(step.text), printed_);
 }
 
+// A misspelt stream would have no rows either.
+void Runner::RequireStream(const std::string& stream) {
+  if (!RecordsOf(messages_, stream).empty()) return;
+  EXPECT_THAT(sandbox_.source().Lines("SHOW TABLES"),
+              testing::Contains(ReplaceAll(stream, sandbox_.name() + "-", "")));
+}
+
 void Runner::ExpectExtracted(const Step& step) {
   const auto [stream, column] = SplitAtDot(step.argument);
+  RequireStream(stream);
   EXPECT_THAT(ValuesOf(messages_, stream, column),
               testing::UnorderedElementsAreArray(Words(step.text)));
 }
 
 void Runner::ExpectCount(const Step& step) {
+  RequireStream(step.argument);
   // One number, or "least to most".
   const std::vector<std::string> bounds = Words(step.text);
   const std::size_t count = RecordsOf(messages_, step.argument).size();

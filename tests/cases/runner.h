@@ -42,6 +42,7 @@ class Runner {
   void ExpectAgreement(const Step& step);
   void ExpectDifference(const Step& step);
   void ExpectWorkaround(const Step& step);
+  void RequireStream(const std::string& stream);
   void ExpectExtracted(const Step& step);
   void ExpectCount(const Step& step);
   void ExpectPrinted(const Step& step);

@@ -131,6 +131,25 @@ TEST_F(Format1, IsMigratedWholeWhateverTheRunBrings) {
             "{\"page\": 2}\n");
 }
 
+TEST_F(Format1, KeepsItsBookmarks) {
+  const std::string state = Shell("target-sqlite -d copy.db --print-state").out;
+  for (const char* id : {"countries", "payments", "readings", "visits"}) {
+    EXPECT_THAT(state,
+                HasSubstr(Query(fmt::format("SELECT '\"{0}\":' || (value -> '$.bookmarks.{0}') "
+                                            "FROM _singer_states WHERE value -> '$.x-sync' NOTNULL",
+                                            id))));
+  }
+  EXPECT_EQ(Shell("target-sqlite -d copy.db --state-id third", kAnyState).code, 0);
+  EXPECT_EQ(Shell("target-sqlite -d copy.db --print-state").out, state);
+}
+
+TEST_F(Format1, DropsTheBookmarkOfATableThatLackedKeys) {
+  Copy().Execute("UPDATE _singer_checkpoints SET lacks_keys = 1 WHERE read_id = 'payments'");
+  EXPECT_EQ(Shell("target-sqlite -d copy.db --state-id third", kAnyState).code, 0);
+  EXPECT_THAT(Shell("target-sqlite -d copy.db --print-state").out,
+              testing::AllOf(HasSubstr(R"("visits":)"), Not(HasSubstr(R"("payments":)"))));
+}
+
 TEST_F(Format1, AnotherTapsLongNumbersFollowWithItsSchema) {
   const std::string schema =
       R"({"type":"SCHEMA","stream":"other","key_properties":["id"],)"

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <filesystem>
 #include <random>
 
 #include "tests/target/fixture.h"
@@ -33,6 +34,75 @@ TEST_F(TargetFaults, AfterAKillTheFileHoldsExactlyWhatItsStateCovers) {
   }
   Load(State("0"));
   EXPECT_EQ(Query("SELECT outcome FROM _singer_runs WHERE run > 4"), "killed done");
+}
+
+TEST_F(TargetFaults, APrintedStateSurvivesAPowerCut) {
+  // A file that tap-mysql's run creates has a rollback journal, and any other has the log.
+  for (const bool exists : {false, true}) {
+    for (int commits = 1; commits <= 3; ++commits) {
+      const TempFolder memory;
+      const TempFolder disk;
+      file_ = exists ? memory.Write("copy.db", "") : memory / "copy.db";
+      Process target(Target(), {.input = std::nullopt,
+                                .environment = {{"LD_PRELOAD", POWER_CUT_LIBRARY},
+                                                {"SYNCED_FOLDER", disk.path()},
+                                                {"ASAN_OPTIONS", "verify_asan_link_order=0"}}});
+      target.Write(RunState("open", "'follows':false") + Hinted(kIdAndV, "'id'", ""));
+      for (int i = 1; i <= commits; ++i) {
+        target.Write(Rows(Range(i * 100, 100), std::string(3000, 'x')) + Report("partial", i));
+        ASSERT_TRUE(Prints(target, "\"checkpoint\":" + std::to_string(i)));
+      }
+      target.Write(Rows(Range(0, 100)));
+      target.Signal(SIGKILL);
+      target.Wait();
+
+      file_ = disk / "copy.db";
+      EXPECT_EQ(std::filesystem::exists(file_ + "-wal"), exists);
+      EXPECT_THAT(PrintState(), HasSubstr("\"checkpoint\":" + std::to_string(commits)));
+      EXPECT_EQ(Query("SELECT count(*) FROM t"), std::to_string(commits * 100));
+      EXPECT_EQ(Query("PRAGMA integrity_check"), "ok");
+    }
+  }
+}
+
+TEST_F(TargetFaults, AFileThatIsDeletedDuringTheRunFailsIt) {
+  Process target(Target(), kLive);
+  target.Write(Schema("t", kIdAndV) + Rows({1}) + State("1"));
+  ASSERT_TRUE(Prints(target, "1\n"));
+  std::filesystem::remove(file_);
+  target.Write(Rows({2}) + State("2"));
+  target.CloseInput();
+  const Outcome run = target.Wait();
+  EXPECT_THAT(run, Fails(75, "deleted or replaced"));
+  EXPECT_EQ(run.out, "1\n");
+  EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
+}
+
+TEST_F(TargetFaults, AFileThatTakesItsPlaceIsUnharmed) {
+  const std::string backup = folder_ / "backup.db";
+  for (const std::string& start : {std::string(), RunState("open")}) {
+    std::filesystem::remove(file_);
+    Sqlite(backup).Execute(
+        "PRAGMA journal_mode = WAL; CREATE TABLE kept AS SELECT zeroblob(500000) AS b");
+    Process target(Target(), kLive);
+    target.Write(start + Hinted(kIdAndV, "'id'", "") + Rows(Range(1, 5000)) + Report("partial", 1));
+    ASSERT_TRUE(Prints(target, "partial"));
+    target.Write(Rows(Range(1, 5000), "b"));
+    std::filesystem::rename(backup, file_);
+    EXPECT_THAT(target.Wait(), Fails(75, "deleted or replaced"));
+    EXPECT_EQ(Query("PRAGMA integrity_check"), "ok");
+    EXPECT_EQ(Query("SELECT name, length(b) FROM sqlite_master, kept"), "kept|500000");
+  }
+}
+
+TEST_F(TargetFaults, AFileThatIsMovedAwayKeepsWhatWasCommitted) {
+  Process target(Target(), kLive);
+  target.Write(Schema("t", kIdAndV) + Rows({1}) + State("1"));
+  ASSERT_TRUE(Prints(target, "1\n"));
+  std::filesystem::rename(file_, folder_ / "moved.db");
+  EXPECT_THAT(target.Wait(), Fails(75, "deleted or replaced"));
+  file_ = folder_ / "moved.db";
+  EXPECT_EQ(Query("SELECT id FROM t"), "1");
 }
 
 TEST_F(TargetFaults, AStateIsCommittedWhenInputGoesQuietAndASignalKeepsIt) {

@@ -39,9 +39,11 @@ TEST_F(TargetState, ARefusedReadKeepsItsBookmarkAndHoldsBackNoOther) {
       State("{'bookmarks':{'t':{'n':1}},'x-sync':{'run':'open'}}") +
       Hinted(kIdAndV, "'id'", "", "a") + Record("a", "'id':1") + Hinted(kIdAndV, "'id'", "") +
       Rows({1}) + Report("done", 2) + Hinted(kIdAndV, "'id'", "", "z") + Record("z", "'id':2") +
-      State("{'bookmarks':{'t':{'n':2},'z':{'n':2}},'x-sync':{'run':'complete'}}"));
+      Report("done", 2, "", "z") +
+      State(
+          "{'bookmarks':{'t':{'checkpoint':2},'z':{'checkpoint':2}},'x-sync':{'run':'complete'}}"));
   EXPECT_THAT(run, Fails(1, "Not loaded: t."));
-  EXPECT_THAT(run.out, HasSubstr(R"({"t":{"n":1},"z":{"n":2}})"));
+  EXPECT_THAT(run.out, HasSubstr(R"({"t":{"n":1},"z":{"checkpoint":2}})"));
   EXPECT_EQ(Query("SELECT a.id, z.id, (SELECT count(*) FROM t) FROM a, z"), "1|2|0");
   EXPECT_EQ(Query("SELECT outcome FROM _singer_table_runs WHERE stream = 't'"), "failed");
 }

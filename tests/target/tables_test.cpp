@@ -117,12 +117,11 @@ TEST_F(TargetChanges, ADroppedColumnOfANumberedOrUndeclaredFieldWasNotRenamed) {
   EXPECT_EQ(Query("SELECT name FROM pragma_table_info('t')"), "id v tag V_2 tag_2");
 }
 
-TEST_F(TargetChanges, AColumnThatTheUserRenamesAlongWithTheSourceIsFilled) {
+TEST_F(TargetChanges, AColumnOfTheUsersIsNotTakenForARenamedOne) {
   Load(Schema("t", kIdAndV) + Rows({1}));
-  Execute("ALTER TABLE t RENAME v TO title; ALTER TABLE t ADD mine DEFAULT 0");
-  EXPECT_THAT(Load(Schema("t", "id:integer title:string") + Record("t", "'id':2,'title':'b'")).err,
-              HasSubstr("t.title is now filled"));
-  EXPECT_EQ(Query("SELECT * FROM t"), "1|a|0 2|b|0");
+  Execute("ALTER TABLE t DROP v; ALTER TABLE t ADD title DEFAULT 'mine'");
+  Load(Schema("t", "id:integer title:string") + Record("t", "'id':1,'title':'b'"));
+  EXPECT_EQ(Query("SELECT title, title_2 FROM t"), "mine|b");
 }
 
 TEST_F(TargetChanges, ANewTypeAltersNoStoredValue) {

@@ -1,4 +1,4 @@
-#include "tap-mysql/sync/floor.h"
+#include "tap-mysql/incremental/floor.h"
 
 #include <gtest/gtest.h>
 
@@ -16,7 +16,7 @@ Digest DigestOf(std::uint32_t first, std::uint32_t last) {
 }
 
 TEST(Floor, TrailsTheNewestTimeUntilTheLookbackHasPassed) {
-  Bookmark bookmark;
+  IncrementalBookmark bookmark;
   bookmark.lookback = minutes(5);
   const KeyValue newest = "2024-03-05T12:07:00+00:00";
   const auto floor_at = [&](const char* now) {
@@ -28,7 +28,7 @@ TEST(Floor, TrailsTheNewestTimeUntilTheLookbackHasPassed) {
 }
 
 TEST(Floor, RisesToAnIdOnlyOnceThatIdIsOld) {
-  Bookmark bookmark;
+  IncrementalBookmark bookmark;
   bookmark.lookback = minutes(5);
   EXPECT_EQ(ProposeFloor(ColumnKind::kSigned, "9", At("2024-03-05 13:00"), bookmark), std::nullopt);
   EXPECT_EQ(ProposeFloor(ColumnKind::kSigned, "80", At("2024-03-05 13:05"), bookmark), "9");

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/json_fwd.h"
+
+// The `x-sync` members that the tap writes and the target reads. docs/hints.md gives their
+// meanings.
+namespace protocol {
+
+inline constexpr std::int64_t kStateVersion = 1;
+
+// The members of a bookmark that stand for rows which the copy is taken to hold.
+inline constexpr const char* kChecksumMembers[] = {"window_rows", "boundary_rows", "unkeyed_rows"};
+
+struct Checkpoint {
+  std::int64_t number = 0;
+  std::optional<std::int64_t> load = {};  // Set while a load of the whole table is unfinished.
+};
+
+struct Index {
+  std::string name;
+  std::vector<std::string> columns;
+};
+
+struct ForeignKey {
+  std::vector<std::string> columns;
+  std::string stream;
+  std::vector<std::string> references;
+};
+
+enum class Covers { kChanges, kRange, kAll };
+
+// In a SCHEMA: what the read relies on and promises, and then the source's shape.
+struct ReadHints {
+  Covers covers = Covers::kChanges;
+  bool prune = false;
+  bool tombstones = false;
+  std::optional<Checkpoint> continues_from = {};
+  std::string from = {};
+  std::vector<std::string> withheld = {};
+  std::vector<std::string> departed = {};
+
+  std::string id = {};
+  std::string source = {};
+  std::string plan = {};
+  std::vector<std::string> replication_key = {};
+  std::map<std::string, std::string> types = {};
+  std::vector<std::string> identifiers = {};
+  std::vector<std::string> caseless = {};
+  std::vector<std::string> caseless_key = {};
+  std::vector<Index> indexes = {};
+  std::vector<ForeignKey> foreign_keys = {};
+};
+
+enum class Outcome { kPartial, kDone, kFailed, kSkipped, kGone };
+
+// What became of a read.
+struct Report {
+  std::string id;
+  Outcome outcome = Outcome::kDone;
+  std::optional<Checkpoint> checkpoint = {};
+  std::optional<std::string> highest_key = {};
+  bool keys_listed = false;
+  std::string error = {};
+};
+
+enum class RunStatus { kOpen, kComplete, kFailed };
+
+// In a STATE's value.
+struct RunHints {
+  RunStatus run = RunStatus::kOpen;
+  bool follows = false;
+  bool hold = false;
+  bool rollback = false;
+  bool retry = false;
+  std::string error = {};
+  std::vector<Report> reads = {};
+};
+
+[[nodiscard]] std::string NameOf(Outcome outcome);
+
+[[nodiscard]] singer::Json ToJson(const ReadHints& hints);
+[[nodiscard]] singer::Json ToJson(const RunHints& hints);
+
+// A member that is absent or of another type counts as null. Throws Error for a later version.
+[[nodiscard]] ReadHints ParseReadHints(const singer::Json& given);
+[[nodiscard]] RunHints ParseRunHints(const singer::Json& given);
+
+// Of a bookmark or a report.
+[[nodiscard]] std::optional<Checkpoint> CheckpointIn(const singer::Json& given,
+                                                     const char* member = "checkpoint");
+
+}  // namespace protocol
