@@ -48,6 +48,15 @@ std::optional<TableEntry> FirstEntry(Cursor rows) {
   return ReadEntry(rows);
 }
 
+std::string ColumnsText(const TableEntry& entry) {
+  nlohmann::json columns = {{"renamed", entry.renamed}, {"source_types", entry.source_types},
+                            {"own", entry.own},         {"identifiers", entry.identifiers},
+                            {"times", entry.times},     {"exact", entry.exact},
+                            {"untyped", entry.untyped}, {"undeclared", entry.undeclared}};
+  if (entry.match_columns) columns["match"] = *entry.match_columns;
+  return columns.dump();
+}
+
 }  // namespace
 
 std::optional<TableEntry> FindTableNamed(Database& db, const std::string& name) {
@@ -70,25 +79,23 @@ std::vector<std::string> AllStreams(Database& db) {
   return db.Cached("SELECT stream FROM _singer_tables").Texts();
 }
 
-void SaveTable(Database& db, const TableEntry& entry) {
-  nlohmann::json columns = {{"renamed", entry.renamed}, {"source_types", entry.source_types},
-                            {"own", entry.own},         {"identifiers", entry.identifiers},
-                            {"times", entry.times},     {"exact", entry.exact},
-                            {"untyped", entry.untyped}, {"undeclared", entry.undeclared}};
-  if (entry.match_columns) columns["match"] = *entry.match_columns;
-  db.Cached(
-        "INSERT INTO _singer_tables VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, NULL, NULL) "
-        "ON CONFLICT DO UPDATE SET (source, state_id, columns, version, version_unclosed) = "
-        "(?5, ?6, ?7, ?8, ?9)")
+void AddTable(Database& db, const TableEntry& entry) {
+  db.Cached("INSERT INTO _singer_tables VALUES (?, ?, ?, ?, ?, ?, ?, NULL, 0, NULL, NULL)")
       .Run({entry.name, entry.stream, kOriginNames.at(static_cast<std::size_t>(entry.origin)),
-            std::int64_t{entry.named}, entry.source, entry.state_id, columns.dump(),
-            entry.versions.last, std::int64_t{entry.versions.unclosed}});
+            std::int64_t{entry.named}, entry.source, entry.state_id, ColumnsText(entry)});
+}
+
+void UpdateTable(Database& db, const TableEntry& entry) {
+  db.Cached(
+        "UPDATE _singer_tables SET (source, state_id, columns, version, version_unclosed) = "
+        "(?, ?, ?, ?, ?) WHERE name = ?")
+      .Run({entry.source, entry.state_id, ColumnsText(entry), entry.versions.last,
+            std::int64_t{entry.versions.unclosed}, entry.name});
 }
 
 void ForgetTable(Database& db, const std::string& name) {
-  if (db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name}) > 0) {
-    Bookmarks(db, "").ForgetAllOf(name);
-  }
+  db.Cached("DELETE FROM _singer_tables WHERE name = ?").Run({name});
+  Bookmarks(db, "").ForgetAllOf(name);
 }
 
 void NoteSynced(Database& db, const std::string& name,

@@ -54,7 +54,9 @@ struct TableEntry {
 [[nodiscard]] std::vector<TableEntry> AllTables(Database& db);
 [[nodiscard]] std::vector<std::string> AllStreams(Database& db);
 
-void SaveTable(Database& db, const TableEntry& entry);
+// REQUIRES: no entry has its name, and it has seen no version.
+void AddTable(Database& db, const TableEntry& entry);
+void UpdateTable(Database& db, const TableEntry& entry);
 
 // Forgets the table's entry and its bookmarks.
 void ForgetTable(Database& db, const std::string& name);

@@ -60,7 +60,7 @@ TableChoice TableDirectory::Choose(const std::string& stream) {
 
 std::string TableDirectory::NameOf(const std::string& stream) {
   if (const std::optional<std::string> named = settings_.For(stream).table) return *named;
-  if (const auto known = HasLedger(db_) ? FindTableOf(db_, stream) : std::nullopt) {
+  if (const auto known = HasEntries() ? FindTableOf(db_, stream) : std::nullopt) {
     return known->name;
   }
   std::string meltano = MeltanoTableName(stream);
@@ -103,8 +103,14 @@ bool TableDirectory::HasTriggers(const std::string& table) {
   return triggered_->contains(singer::Lower(table));
 }
 
+// A writer makes the ledger before it asks, and a reader's snapshot never changes.
+bool TableDirectory::HasEntries() {
+  if (!has_ledger_) has_ledger_ = HasLedger(db_);
+  return *has_ledger_;
+}
+
 std::optional<TableEntry> TableDirectory::Owner(const std::string& name) {
-  return HasLedger(db_) ? FindTableNamed(db_, name) : std::nullopt;
+  return HasEntries() ? FindTableNamed(db_, name) : std::nullopt;
 }
 
 bool TableDirectory::IsMeltanos(const std::string& name) {
@@ -112,13 +118,15 @@ bool TableDirectory::IsMeltanos(const std::string& name) {
 }
 
 TableChoice TableDirectory::Claim(const std::string& stream, const std::string& name) {
-  if (std::optional<TableEntry> owner = Owner(name); owner && IsIntact(*owner)) {
+  std::optional<TableEntry> owner = Owner(name);
+  if (owner && IsIntact(*owner)) {
     if (owner->stream == stream) return {std::move(*owner), true};
     throw singer::SettingsError(fmt::format(
         "The table \"{}\" belongs to the stream {}. Give each stream its own in table_names.", name,
         owner->stream));
   }
   TableChoice choice;
+  choice.has_stale_entry = owner.has_value();
   choice.entry.name = name;
   choice.entry.stream = stream;
   return choice;

@@ -18,7 +18,8 @@ inline constexpr std::string_view kSignature = "/* target-sqlite */";
 
 struct TableChoice {
   TableEntry entry;
-  bool continued = false;  // The ledger knows the table, and it is still there.
+  bool continued = false;        // The ledger knows the table, and it is still there.
+  bool has_stale_entry = false;  // The ledger knows a table of this name that is not.
 };
 
 // Decides which table each stream has. Writes nothing, and needs no ledger.
@@ -44,12 +45,14 @@ class TableDirectory {
   void Forget() { unsigned_ = triggered_ = std::nullopt; }
 
  private:
+  [[nodiscard]] bool HasEntries();
   [[nodiscard]] std::optional<TableEntry> Owner(const std::string& name);
   [[nodiscard]] bool IsMeltanos(const std::string& name);
   [[nodiscard]] TableChoice Claim(const std::string& stream, const std::string& name);
 
   Database& db_;
   const Settings& settings_;
+  std::optional<bool> has_ledger_;
   // Tables in lower case. One scan of the schema serves all.
   std::optional<std::set<std::string>> unsigned_;
   std::optional<std::set<std::string>> triggered_;

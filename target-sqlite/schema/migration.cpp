@@ -42,7 +42,7 @@ bool MigrateTable(Database& db, TableEntry& entry) {
   }
   const Rebuild changes = {PlanRetypes(db, layout, stored, OldRows::kKept, entry)};
   NoteTimes(layout, entry);
-  SaveTable(db, entry);
+  UpdateTable(db, entry);
   return ChangeTable(db, entry, changes);
 }
 

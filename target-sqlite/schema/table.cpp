@@ -43,11 +43,9 @@ void Table::Conform(SchemaPointer schema, OldRows old_rows) {
   LogNames(stored);
   schema_ = std::move(schema);
   const std::optional<std::vector<ForeignKey>> foreign_keys = WantedForeignKeys();
-  if (!saved_) {
-    ForgetTable(db_, entry_.name);
-    if (entry_.origin == Origin::kMeltano) {
-      singer::LogInfo("{}: continuing this table of Meltano's target-sqlite.", entry_.name);
-    }
+  if (std::exchange(has_stale_entry_, false)) ForgetTable(db_, entry_.name);
+  if (!saved_ && entry_.origin == Origin::kMeltano) {
+    singer::LogInfo("{}: continuing this table of Meltano's target-sqlite.", entry_.name);
   }
   if (stored.columns.empty()) {
     CreateTable(db_, layout_, foreign_keys.value_or(std::vector<ForeignKey>()));
@@ -133,7 +131,7 @@ void Table::AddMark() {
 
 void Table::SaveEntry() {
   if (saved_ == entry_) return;
-  SaveTable(db_, entry_);
+  saved_ ? UpdateTable(db_, entry_) : AddTable(db_, entry_);
   saved_ = entry_;
 }
 

@@ -18,6 +18,7 @@ class Table {
       : db_(db),
         settings_(settings),
         directory_(directory),
+        has_stale_entry_(choice.has_stale_entry),
         entry_(choice.entry),
         saved_(choice.continued ? std::optional(std::move(choice.entry)) : std::nullopt) {}
 
@@ -66,6 +67,7 @@ class Table {
   Database& db_;
   const Settings& settings_;
   TableDirectory& directory_;
+  bool has_stale_entry_;
   TableEntry entry_;
   std::optional<TableEntry> saved_;
   SchemaPointer schema_;

@@ -52,6 +52,8 @@ void Reads::Apply(const SchemaPointer& schema) {
   const std::string id = schema->hints ? schema->hints->id : "";
   if (schema->hints && refused_.contains(id)) return;
   Begin();
+  const auto previous = hinted_.find(std::exchange(newest_stream_, stream));
+  if (previous != hinted_.end()) previous->second.Rest();
   bool has_earlier_rows = false;
   if (const auto earlier = hinted_.find(stream); earlier != hinted_.end()) {
     has_earlier_rows = earlier->second.counts().received > 0;

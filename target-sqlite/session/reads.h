@@ -61,8 +61,9 @@ class Reads {
   const TapRun& tap_;
   std::map<std::string, HintedRead> hinted_;  // By stream, like the next.
   std::map<std::string, PlainRead> plain_;
-  std::set<std::pair<std::string, std::string>>
-      ids_and_streams_;  // A mapper may make several of one read.
+  // A mapper may make several streams of one read.
+  std::set<std::pair<std::string, std::string>> ids_and_streams_;
+  std::string newest_stream_;  // Of the last SCHEMA.
 
   std::set<std::string> touched_;  // Streams that have had a message since the last STATE.
   // The read that has written since the savepoint: nothing if none has, and empty if not just one.

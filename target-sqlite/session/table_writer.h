@@ -21,6 +21,9 @@ class TableWriter {
 
   void OnForeignChange(ForeignChange change);
 
+  // Frees the statements until the next row. Thousands of reads may wait for one STATE.
+  void Rest() { FollowLayout(); }
+
   // Since the last Record.
   [[nodiscard]] const Counts& counts() const { return counts_; }
   [[nodiscard]] const Layout& layout() const { return table_.layout(); }
