@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "tap-mysql/catalog/discovery.h"
-#include "tap-mysql/catalog/foreign_key_rules.h"
-#include "tap-mysql/catalog/grants.h"
+#include "tap-mysql/catalog/foreign_keys.h"
 
 namespace tap::binlog {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap::binlog {
 namespace {

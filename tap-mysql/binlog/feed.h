@@ -6,7 +6,7 @@
 
 #include "tap-mysql/binlog/decode/event.h"
 #include "tap-mysql/binlog/decode/row_decoder.h"
-#include "tap-mysql/encode/record_encoder.h"
+#include "tap-mysql/encode/messages.h"
 #include "tap-mysql/state/bookmark.h"
 
 namespace tap::binlog {

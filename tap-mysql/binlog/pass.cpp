@@ -6,8 +6,8 @@
 #include "common/log.h"
 #include "common/signals.h"
 #include "tap-mysql/catalog/planner.h"
-#include "tap-mysql/encode/schema_message.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/encode/messages.h"
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/read/scan.h"
 
 namespace tap::binlog {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "tap-mysql/binlog/router.h"
-#include "tap-mysql/binlog/server_lexicon.h"
 #include "tap-mysql/binlog/source.h"
 #include "tap-mysql/read/round.h"
 

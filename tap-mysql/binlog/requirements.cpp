@@ -7,8 +7,7 @@
 
 #include "common/text.h"
 #include "tap-mysql/binlog/source.h"
-#include "tap-mysql/mysql/quote.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap::binlog {
 namespace {

@@ -7,7 +7,7 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "tap-mysql/binlog/decode/log_reader.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap::binlog {
 namespace {
@@ -219,6 +219,25 @@ std::unique_ptr<OpenLog> Source::Open(const LogPoint& from, AtLogEnd at_end) con
   }
   return std::make_unique<OpenLog>(
       endpoint, server_, DumpStart{from.file, static_cast<std::uint32_t>(from.offset)}, at_end);
+}
+
+std::vector<std::string> ServerLexicon::Characters(const std::string& charset,
+                                                   std::string_view prefix) {
+  std::string hex;
+  for (const char byte : prefix) hex += fmt::format("{:02X}", static_cast<unsigned char>(byte));
+  std::vector<std::string> codes;
+  for (int last = 0; last < 256; ++last) {
+    codes.push_back(fmt::format("CONVERT(x'{}{:02X}' USING {})", hex, last, QuoteName(charset)));
+  }
+  return connection_.Query("SELECT " + singer::Join(codes, ", ")).at(0);
+}
+
+std::optional<std::string> ServerLexicon::Label(const Table& table, const Column& column,
+                                                std::uint64_t value) {
+  const TextRows rows = connection_.Query(
+      fmt::format("SELECT {0} FROM {1} WHERE CAST({0} + 0 AS UNSIGNED) = {2} LIMIT 1",
+                  QuoteName(column.name), table.QuotedName(), value));
+  return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
 }
 
 }  // namespace tap::binlog

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "tap-mysql/binlog/decode/lexicon.h"
 #include "tap-mysql/binlog/decode/position.h"
 #include "tap-mysql/mysql/binlog_dump.h"
 #include "tap-mysql/mysql/connection.h"
@@ -81,6 +82,19 @@ class Source {
   std::optional<Position> end_;  // No earlier than any position that is to be located.
   std::map<LogPoint, std::optional<std::int64_t>> files_begun_;
   std::map<std::string, Located> failovers_;
+};
+
+// Answers each question with a query, and so throws ServerError. The connection must outlive it.
+class ServerLexicon : public Lexicon {
+ public:
+  explicit ServerLexicon(Connection& connection) : connection_(connection) {}
+
+  std::vector<std::string> Characters(const std::string& charset, std::string_view prefix) override;
+  std::optional<std::string> Label(const Table& table, const Column& column,
+                                   std::uint64_t value) override;
+
+ private:
+  Connection& connection_;
 };
 
 }  // namespace tap::binlog

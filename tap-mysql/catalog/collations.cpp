@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/text.h"
-#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 namespace {

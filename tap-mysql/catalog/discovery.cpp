@@ -8,8 +8,8 @@
 
 #include "common/signals.h"
 #include "common/text.h"
-#include "tap-mysql/catalog/foreign_key_rules.h"
-#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/catalog/foreign_keys.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 namespace {

@@ -6,7 +6,7 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "tap-mysql/catalog/method.h"
-#include "tap-mysql/catalog/patterns.h"
+#include "tap-mysql/catalog/table_settings.h"
 
 namespace tap {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "common/text.h"
 #include "common/time.h"
-#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 namespace {

@@ -8,10 +8,9 @@
 #include "tap-mysql/catalog/collations.h"
 #include "tap-mysql/catalog/discovery.h"
 #include "tap-mysql/catalog/fields.h"
-#include "tap-mysql/catalog/foreign_key_rules.h"
-#include "tap-mysql/catalog/grants.h"
+#include "tap-mysql/catalog/foreign_keys.h"
 #include "tap-mysql/catalog/method.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 namespace {

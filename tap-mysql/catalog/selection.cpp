@@ -9,7 +9,7 @@
 #include "common/errors.h"
 #include "common/text.h"
 #include "tap-mysql/catalog/discovery.h"
-#include "tap-mysql/catalog/patterns.h"
+#include "tap-mysql/catalog/table_settings.h"
 
 namespace tap {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "common/text.h"
-#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 

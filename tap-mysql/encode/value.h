@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "tap-mysql/catalog/key_value.h"
 #include "tap-mysql/catalog/plan.h"
@@ -8,6 +9,10 @@
 #include "tap-mysql/mysql/cell.h"
 
 namespace tap {
+
+// The GeoJSON text of a geometry as MySQL stores it: an SRID, then little-endian WKB. Throws Error
+// if it is damaged.
+[[nodiscard]] std::string GeoJsonOf(std::string_view stored);
 
 enum class Fidelity {
   kExact,

@@ -3,7 +3,7 @@
 #include "tap-mysql/incremental/survey.h"
 #include "tap-mysql/incremental/tally.h"
 #include "tap-mysql/mysql/row_reader.h"
-#include "tap-mysql/read/key_list.h"
+#include "tap-mysql/read/read.h"
 #include "tap-mysql/read/scan.h"
 
 namespace tap {

@@ -8,9 +8,8 @@
 
 #include "common/text.h"
 #include "tap-mysql/encode/value.h"
-#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/mysql/row_reader.h"
-#include "tap-mysql/mysql/server_error.h"
 
 namespace tap {
 namespace {

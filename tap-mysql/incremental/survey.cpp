@@ -6,7 +6,7 @@
 #include "tap-mysql/encode/value.h"
 #include "tap-mysql/incremental/floor.h"
 #include "tap-mysql/incremental/probe.h"
-#include "tap-mysql/mysql/quote.h"
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/mysql/row_reader.h"
 
 namespace tap {

@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/mysql/handle.h"
-#include "tap-mysql/mysql/quote.h"
 
 namespace tap {
 namespace {

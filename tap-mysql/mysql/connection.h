@@ -3,12 +3,31 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "common/errors.h"
 #include "common/time.h"
 #include "tap-mysql/mysql/endpoint.h"
 
 namespace tap {
+
+// An error from the server or the client library, with its number.
+class ServerError : public singer::Error {
+ public:
+  ServerError(unsigned number, const std::string& message);
+
+  [[nodiscard]] unsigned number() const { return number_; }
+
+  // The server cannot be reached, or has dropped the connection.
+  [[nodiscard]] bool IsConnectionLost() const;
+
+  // The table is no longer as it was discovered.
+  [[nodiscard]] bool IsSchemaChange() const;
+
+ private:
+  unsigned number_;
+};
 
 class Handle;
 
@@ -57,5 +76,11 @@ class Connection {
   singer::Duration zone_offset_{};
   singer::Duration round_trip_{};
 };
+
+[[nodiscard]] std::string QuoteName(std::string_view name);
+
+// A string literal that takes the collation of the column that it is compared with.
+// REQUIRES: the session of a Connection, in which backslashes escape.
+[[nodiscard]] std::string QuoteText(std::string_view text);
 
 }  // namespace tap

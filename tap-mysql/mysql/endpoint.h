@@ -2,12 +2,17 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/json_fwd.h"
 #include "common/time.h"
 
 namespace tap {
+
+// The parts of a mysql:// URL under the names of the settings that they stand for. Throws
+// SettingsError, which never quotes the URL.
+[[nodiscard]] singer::Json ParseUrl(std::string_view url);
 
 // In order of strictness.
 enum class TlsMode { kDisabled, kPreferred, kRequired, kVerifyCa, kVerifyIdentity };

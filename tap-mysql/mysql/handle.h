@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/mysql/endpoint.h"
-#include "tap-mysql/mysql/server_error.h"
 
 // The client library's connection, for the files of this folder alone.
 namespace tap {

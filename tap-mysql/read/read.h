@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "tap-mysql/encode/record_encoder.h"
+#include "tap-mysql/encode/messages.h"
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/output/batch_file.h"
 #include "tap-mysql/read/round.h"
 
@@ -57,5 +58,13 @@ class Read {
   bool keys_listed_ = false;
   singer::Time started_at_ = singer::Now();
 };
+
+// Whether the copy can be expected to hold every row.
+enum class Extent { kWhole, kBounded };
+
+// Sends the keys of all rows that meet the plan's `where`, so that the target can remove the
+// others. Does nothing without hints. REQUIRES: the read's rows came from the snapshot that is
+// open.
+void SendKeyList(Connection& connection, Extent extent, Read& read);
 
 }  // namespace tap

@@ -7,7 +7,7 @@
 #include "tap-mysql/catalog/discovery.h"
 #include "tap-mysql/catalog/method.h"
 #include "tap-mysql/catalog/planner.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/read/table_sql.h"
 
 namespace tap {

@@ -7,7 +7,7 @@
 #include "tap-mysql/binlog/pass.h"
 #include "tap-mysql/catalog/discovery.h"
 #include "tap-mysql/catalog/planner.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/run/retry.h"
 
 namespace tap {

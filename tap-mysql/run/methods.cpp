@@ -2,7 +2,7 @@
 
 #include "tap-mysql/binlog/source.h"
 #include "tap-mysql/incremental/incremental.h"
-#include "tap-mysql/read/key_list.h"
+#include "tap-mysql/read/read.h"
 #include "tap-mysql/read/scan.h"
 
 namespace tap {

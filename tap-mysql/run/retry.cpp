@@ -5,7 +5,7 @@
 #include "common/io.h"
 #include "common/log.h"
 #include "common/signals.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 namespace {

@@ -7,7 +7,7 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "tap-mysql/catalog/planner.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/run/methods.h"
 #include "tap-mysql/run/retry.h"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "target-sqlite/rows/matching.h"
-#include "target-sqlite/sqlite/row_feed.h"
+#include "target-sqlite/sqlite/extensions.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "target-sqlite/decode/scalars.h"
-#include "target-sqlite/sqlite/functions.h"
+#include "target-sqlite/sqlite/extensions.h"
 
 namespace target {
 namespace {

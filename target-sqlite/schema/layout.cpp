@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "target-sqlite/sqlite/row_feed.h"
+#include "target-sqlite/sqlite/extensions.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/text.h"
-#include "target-sqlite/sqlite/row_feed.h"
+#include "target-sqlite/sqlite/extensions.h"
 
 namespace target {
 namespace {

@@ -8,7 +8,7 @@
 #include "target-sqlite/ledger/history.h"
 #include "target-sqlite/schema/directory.h"
 #include "target-sqlite/settings.h"
-#include "target-sqlite/sqlite/journal.h"
+#include "target-sqlite/sqlite/sharing.h"
 
 namespace target {
 

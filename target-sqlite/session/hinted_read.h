@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target-sqlite/rows/key_list.h"
+#include "target-sqlite/rows/removal.h"
 #include "target-sqlite/session/table_writer.h"
 
 namespace target {

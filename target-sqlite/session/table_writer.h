@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "target-sqlite/rows/remover.h"
+#include "target-sqlite/rows/removal.h"
 #include "target-sqlite/rows/row_writer.h"
 #include "target-sqlite/schema/conversion.h"
 #include "target-sqlite/schema/table.h"

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "common/signals.h"
-#include "target-sqlite/sqlite/row_feed.h"
+#include "target-sqlite/sqlite/extensions.h"
 
 namespace target {
 namespace {

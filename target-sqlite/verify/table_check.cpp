@@ -10,7 +10,7 @@
 #include "target-sqlite/schema/conversion.h"
 #include "target-sqlite/schema/plan.h"
 #include "target-sqlite/schema/spelling.h"
-#include "target-sqlite/sqlite/row_feed.h"
+#include "target-sqlite/sqlite/extensions.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
 namespace target {

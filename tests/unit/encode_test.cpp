@@ -4,8 +4,8 @@
 
 #include "common/errors.h"
 #include "common/json.h"
-#include "tap-mysql/encode/geojson.h"
 #include "tap-mysql/encode/json_text.h"
+#include "tap-mysql/encode/value.h"
 
 namespace tap {
 namespace {

@@ -1,4 +1,3 @@
-#include "tap-mysql/mysql/url.h"
 
 #include <gmock/gmock.h>
 

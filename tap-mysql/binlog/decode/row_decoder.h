@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tap-mysql/binlog/decode/charset.h"
-#include "tap-mysql/binlog/decode/labels.h"
+#include "tap-mysql/binlog/decode/lexicon.h"
 #include "tap-mysql/binlog/decode/table_map.h"
 #include "tap-mysql/catalog/table.h"
 

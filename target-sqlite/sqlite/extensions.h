@@ -1,14 +1,30 @@
 #pragma once
 
 #include <functional>
+#include <memory_resource>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "target-sqlite/decode/value.h"
 
 struct sqlite3;
+struct sqlite3_context;
 
+// Handing values to SQL, through functions and a virtual table.
 namespace target {
+
+using Arguments = std::span<const Value>;
+
+// Its result may point into the arguments or the arena. What it throws fails the statement.
+using SqlFunction = std::function<Value(Arguments, std::pmr::memory_resource& arena)>;
+
+// The user's views and triggers cannot call the function. REQUIRES: `arity` is at most 2.
+void DefineFunction(sqlite3* connection, const char* name, int arity, SqlFunction function);
+
+enum class Lifetime { kOutlivesStatement, kBrief };
+
+void SetResult(sqlite3_context* context, const Value& value, Lifetime lifetime);
 
 // Shows decoded rows to SQL as a virtual table with the columns c0, c1 and so on, so that one
 // statement takes any number of rows and no value is bound or copied. Also defines two functions:

@@ -1,9 +1,8 @@
-#include "tap-mysql/catalog/foreign_key_rules.h"
+#include "tap-mysql/catalog/foreign_keys.h"
 
 #include <algorithm>
 
-#include "tap-mysql/mysql/quote.h"
-#include "tap-mysql/mysql/server_error.h"
+#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 namespace {
@@ -11,6 +10,17 @@ namespace {
 std::string_view After(std::string_view text, std::string_view marker) {
   const std::size_t at = text.find(marker);
   return at == std::string_view::npos ? "" : text.substr(at + marker.size());
+}
+
+// Zero if the statement succeeds.
+unsigned ErrorOf(Connection& connection, const std::string& sql) {
+  try {
+    connection.Query(sql);
+  } catch (const ServerError& error) {
+    if (error.IsConnectionLost()) throw;
+    return error.number();
+  }
+  return 0;
 }
 
 }  // namespace
@@ -43,6 +53,19 @@ void ReadForeignKeyRules(Connection& connection, Table& table) {
       SetRules(key, After(line, "ON UPDATE "), After(line, "ON DELETE "));
     }
   }
+}
+
+bool Grants::CoverWhole(const Table& table) {
+  // Only a user with SELECT on the whole database is told that a table does not exist. That saves
+  // a query for each table.
+  constexpr unsigned kNoSuchTable = 1146;
+  const std::string database = QuoteName(table.database) + ".";
+  const auto [covered, added] = cover_database_.try_emplace(database);
+  if (added) {
+    covered->second = ErrorOf(connection_, "SELECT 1 FROM " + database +
+                                               "tap_mysql_no_such_table") == kNoSuchTable;
+  }
+  return covered->second || ErrorOf(connection_, "SHOW CREATE TABLE " + table.QuotedName()) == 0;
 }
 
 }  // namespace tap

@@ -5,12 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "common/protocol/hints.h"
 #include "tap-mysql/catalog/plan.h"
 #include "tap-mysql/encode/buffer.h"
 #include "tap-mysql/mysql/cell.h"
 #include "tap-mysql/settings.h"
 
 namespace tap {
+
+// A SCHEMA and a newline. `read` says what the read relies on and promises; the plan tells the
+// rest.
+[[nodiscard]] std::string SchemaMessage(const Plan& plan, protocol::ReadHints read, Hints hints);
 
 // Writes the rows of one plan as JSON, from text that is prepared once for each column. A row
 // begins with a cell for each of the plan's fields. The plan must outlive the encoder.

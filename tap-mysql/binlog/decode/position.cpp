@@ -1,4 +1,4 @@
-#include "tap-mysql/binlog/decode/gtid_set.h"
+#include "tap-mysql/binlog/decode/position.h"
 
 #include <fmt/core.h>
 
