@@ -1,9 +1,26 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <string>
 #include <string_view>
 
 namespace singer {
+
+// Owns a file descriptor, which is negative if opening failed.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_;
+};
 
 // Writes all of `bytes` to stdout. Throws Error if the reader has gone or the disk is full.
 void WriteStdout(std::string_view bytes);

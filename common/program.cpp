@@ -151,7 +151,7 @@ Json Arguments::Settings() const {
     const bool list = schema["properties"][flag.setting].contains("items");
     flags[flag.setting] = list ? Json(All(flag.name)) : Json(Get(flag.name));
   }
-  return LoadSettings(schema, All("config"), EnvironmentPrefix(program_.name), flags);
+  return MergeSettings(schema, All("config"), EnvironmentPrefix(program_.name), flags);
 }
 
 int RunProgram(Program program, int argc, char** argv,

@@ -52,7 +52,7 @@ class Arguments {
   // Throws SettingsError if more than one of `flags` is given.
   void RequireAtMostOne(const std::vector<std::string>& flags) const;
 
-  // The config files, environment and flags, as LoadSettings gives them.
+  // The config files, environment and flags, as MergeSettings gives them.
   [[nodiscard]] Json Settings() const;
 
  private:

@@ -19,7 +19,7 @@ namespace singer {
 // Merges config files in order, then environment variables that begin with `prefix`, then `flags`.
 // The result has canonical names, types and letter case, no nulls, and top-level defaults filled
 // in. Throws SettingsError naming the setting.
-[[nodiscard]] Json LoadSettings(const Json& schema, const std::vector<std::string>& files,
+[[nodiscard]] Json MergeSettings(const Json& schema, const std::vector<std::string>& files,
                                 std::string_view prefix, const Json& flags);
 
 [[nodiscard]] bool IsRunByMeltano();

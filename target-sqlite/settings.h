@@ -39,7 +39,7 @@ struct Settings {
   void WarnOfUnusedEntries(const std::vector<std::string>& streams) const;
 };
 
-// REQUIRES: `given` comes from LoadSettings. Throws SettingsError.
+// REQUIRES: `given` comes from MergeSettings. Throws SettingsError.
 [[nodiscard]] Settings ReadSettings(singer::Json given);
 
 }  // namespace target

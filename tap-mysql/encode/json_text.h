@@ -3,9 +3,11 @@
 #include <string>
 #include <string_view>
 
-#include "tap-mysql/encode/buffer.h"
+#include "common/buffer.h"
 
 namespace tap {
+
+using singer::Buffer;
 
 // Appends `text` as a JSON string. Returns false if it held bytes that are no character, each of
 // which became U+FFFD. A surrogate pair that was stored as two characters is joined.

@@ -7,7 +7,7 @@
 
 #include "common/protocol/hints.h"
 #include "tap-mysql/catalog/plan.h"
-#include "tap-mysql/encode/buffer.h"
+#include "tap-mysql/encode/json_text.h"
 #include "tap-mysql/mysql/cell.h"
 #include "tap-mysql/settings.h"
 
@@ -40,8 +40,8 @@ class RecordEncoder {
 
   const Plan& plan_;
   Hints hints_;
-  Snippet opening_;
-  std::vector<Snippet> labels_;  // {"id": and then ,"name":
+  singer::Snippet opening_;
+  std::vector<singer::Snippet> labels_;  // {"id": and then ,"name":
   std::string version_;
   std::string exact_;  // Members of the current row's hint.
   bool warned_ = false;

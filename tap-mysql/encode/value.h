@@ -5,7 +5,7 @@
 
 #include "tap-mysql/catalog/key_value.h"
 #include "tap-mysql/catalog/plan.h"
-#include "tap-mysql/encode/buffer.h"
+#include "tap-mysql/encode/json_text.h"
 #include "tap-mysql/mysql/cell.h"
 
 namespace tap {

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 
+#include "common/io.h"
 #include "common/log.h"
 
 namespace tap {
@@ -25,28 +26,22 @@ class PemFile {
  public:
   PemFile(const std::string& path_or_text, std::string_view setting) : path_(path_or_text) {
     if (path_or_text.find("-----BEGIN") != std::string::npos) {
-      descriptor_ = memfd_create("pem", MFD_CLOEXEC);
-      path_ = fmt::format("/proc/self/fd/{}", descriptor_);
-      if (write(descriptor_, path_or_text.data(), path_or_text.size()) >= 0) return;
+      const int file = in_memory_.emplace(memfd_create("pem", MFD_CLOEXEC)).get();
+      path_ = fmt::format("/proc/self/fd/{}", file);
+      if (write(file, path_or_text.data(), path_or_text.size()) >= 0) return;
     } else if (path_.empty() || access(path_.c_str(), R_OK) == 0) {
       return;
     }
     throw singer::SettingsError(fmt::format(
         "Cannot read {}: {}. Give the path of a PEM file, or its text.", setting, strerror(errno)));
   }
-  PemFile(const PemFile&) = delete;
-  PemFile& operator=(const PemFile&) = delete;
-  ~PemFile() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-
   void SetAs(MYSQL* mysql, mysql_option option) const {
     if (!path_.empty()) mysql_options(mysql, option, path_.c_str());
   }
 
  private:
   std::string path_;
-  int descriptor_ = -1;
+  std::optional<singer::Descriptor> in_memory_;
 };
 
 void SetTlsMode(MYSQL* mysql, TlsMode tls) {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "tap-mysql/encode/buffer.h"
+#include "tap-mysql/encode/json_text.h"
 #include "tap-mysql/settings.h"
 
 struct gzFile_s;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/errors.h"
-#include "tap-mysql/encode/buffer.h"
+#include "tap-mysql/encode/json_text.h"
 #include "tap-mysql/state/store.h"
 
 namespace tap {

@@ -2,15 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <condition_variable>
 #include <cstring>
 #include <deque>
 #include <exception>
-#include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "common/queue.h"
 #include "common/text.h"
 #include "tap-mysql/encode/value.h"
 #include "tap-mysql/mysql/cell.h"
@@ -20,122 +19,9 @@
 namespace tap {
 namespace {
 
-constexpr std::size_t kBlockBytes = 256 << 10;
-constexpr std::size_t kMostBlocks = 8;
-
-// The member of a cell that holds a value of this kind, unless that is its bytes.
-template <typename AnyCell>
-auto FixedPart(ColumnKind kind, AnyCell& cell) {
-  using Byte = std::conditional_t<std::is_const_v<AnyCell>, const char, char>;
-  const auto bytes_of = [](auto& member) {
-    return std::span<Byte>(reinterpret_cast<Byte*>(&member), sizeof member);
-  };
-  if (IsInteger(kind)) return bytes_of(cell.integer);
-  if (kind == ColumnKind::kFloat || kind == ColumnKind::kDouble) return bytes_of(cell.real);
-  return IsDated(kind) || kind == ColumnKind::kTime ? bytes_of(cell.clock) : std::span<Byte>();
-}
-
-// Carries the rows of successive key ranges from one thread to another, packed and in bounded
-// memory. One thread calls Push, EndRange and Fail; the other calls Drain and Abandon.
-class RowQueue {
- public:
-  // Thrown by Push and EndRange once the queue is abandoned.
-  struct Abandoned : std::exception {};
-
-  explicit RowQueue(std::vector<ColumnKind> kinds) : kinds_(std::move(kinds)) {}
-
-  void Push(Row row);
-  void EndRange();
-  void Fail(const std::exception_ptr& error);
-
-  // Hands over the rows of the next range. Throws what Fail was given.
-  void Drain(const std::function<void(Row)>& take);
-  void Abandon();
-
- private:
-  void Publish();
-
-  std::vector<ColumnKind> kinds_;
-  std::string filling_;
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<std::string> blocks_;  // An empty one ends a range.
-  std::exception_ptr error_;
-  bool abandoned_ = false;
-};
-
-void RowQueue::Push(Row row) {
-  for (std::size_t i = 0; i < kinds_.size(); ++i) {
-    filling_ += static_cast<char>(row[i].null);
-    if (row[i].null) continue;
-    if (const auto fixed = FixedPart(kinds_[i], row[i]); !fixed.empty()) {
-      filling_.append(fixed.data(), fixed.size());
-      continue;
-    }
-    const auto size = static_cast<std::uint32_t>(row[i].bytes.size());
-    filling_.append(reinterpret_cast<const char*>(&size), sizeof size).append(row[i].bytes);
-  }
-  if (filling_.size() >= kBlockBytes) Publish();
-}
-
-void RowQueue::EndRange() {
-  if (!filling_.empty()) Publish();
-  Publish();
-}
-
-void RowQueue::Publish() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return abandoned_ || blocks_.size() < kMostBlocks; });
-  if (abandoned_) throw Abandoned();
-  blocks_.emplace_back(filling_);
-  filling_.clear();
-  changed_.notify_all();
-}
-
-void RowQueue::Fail(const std::exception_ptr& error) {
-  const std::lock_guard lock(mutex_);
-  error_ = error;
-  changed_.notify_all();
-}
-
-void RowQueue::Abandon() {
-  const std::lock_guard lock(mutex_);
-  abandoned_ = true;
-  changed_.notify_all();
-}
-
-void RowQueue::Drain(const std::function<void(Row)>& take) {
-  std::vector<Cell> cells(kinds_.size());
-  for (;;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return error_ || !blocks_.empty(); });
-    if (error_) std::rethrow_exception(error_);
-    const std::string block = std::move(blocks_.front());
-    blocks_.pop_front();
-    changed_.notify_all();
-    lock.unlock();
-    if (block.empty()) return;
-
-    for (const char* at = block.data(); at < block.data() + block.size(); take(cells)) {
-      for (std::size_t i = 0; i < kinds_.size(); ++i) {
-        cells[i] = {.null = *at++ != 0, .clock = {}, .bytes = {}};
-        if (cells[i].null) continue;
-        if (const auto fixed = FixedPart(kinds_[i], cells[i]); !fixed.empty()) {
-          std::memcpy(fixed.data(), std::exchange(at, at + fixed.size()), fixed.size());
-          continue;
-        }
-        std::uint32_t size = 0;
-        std::memcpy(&size, at, sizeof size);
-        cells[i].bytes = {at + sizeof size, size};
-        at += sizeof size + size;
-      }
-    }
-  }
-}
-
-// About what a queue holds, so that a worker can fetch a whole range before its turn comes.
+// A worker can fetch a whole range of this size before its turn comes.
 constexpr std::uint64_t kRangeBytes = 1 << 20;
+constexpr std::size_t kBlockBytes = 256 << 10;
 constexpr std::uint64_t kFewestRanges = 4;
 constexpr std::uint64_t kRowsPerPause = 20000;
 
@@ -163,32 +49,94 @@ std::vector<Condition> SplitByKey(const Plan& plan, const TableSql& table, Conne
   return ranges;
 }
 
-// A thread with a connection, which reads every so-manyth query into its queue.
+// The member of a cell that holds a value of this kind, unless that is its bytes.
+template <typename AnyCell>
+auto FixedPart(ColumnKind kind, AnyCell& cell) {
+  using Byte = std::conditional_t<std::is_const_v<AnyCell>, const char, char>;
+  const auto bytes_of = [](auto& member) {
+    return std::span<Byte>(reinterpret_cast<Byte*>(&member), sizeof member);
+  };
+  if (IsInteger(kind)) return bytes_of(cell.integer);
+  if (kind == ColumnKind::kFloat || kind == ColumnKind::kDouble) return bytes_of(cell.real);
+  return IsDated(kind) || kind == ColumnKind::kTime ? bytes_of(cell.clock) : std::span<Byte>();
+}
+
+void Pack(Row row, const std::vector<ColumnKind>& kinds, std::string& block) {
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    block += static_cast<char>(row[i].null);
+    if (row[i].null) continue;
+    if (const auto fixed = FixedPart(kinds[i], row[i]); !fixed.empty()) {
+      block.append(fixed.data(), fixed.size());
+      continue;
+    }
+    const auto size = static_cast<std::uint32_t>(row[i].bytes.size());
+    block.append(reinterpret_cast<const char*>(&size), sizeof size).append(row[i].bytes);
+  }
+}
+
+void Unpack(std::string_view block, const std::vector<ColumnKind>& kinds,
+            const std::function<void(Row)>& take) {
+  std::vector<Cell> cells(kinds.size());
+  for (const char* at = block.begin(); at < block.end(); take(cells)) {
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+      cells[i] = {.null = *at++ != 0, .clock = {}, .bytes = {}};
+      if (cells[i].null) continue;
+      if (const auto fixed = FixedPart(kinds[i], cells[i]); !fixed.empty()) {
+        std::memcpy(fixed.data(), std::exchange(at, at + fixed.size()), fixed.size());
+        continue;
+      }
+      std::uint32_t size = 0;
+      std::memcpy(&size, at, sizeof size);
+      cells[i].bytes = {at + sizeof size, size};
+      at += sizeof size + size;
+    }
+  }
+}
+
+// A thread with a connection, which runs its queries a little ahead of the caller.
 class RangeFetcher {
  public:
   RangeFetcher(const Endpoint& endpoint, const std::vector<ColumnKind>& kinds,
                std::vector<std::string> queries)
-      : queue_(kinds), thread_([&, queries = std::move(queries)] {
-          try {
-            Connection connection(endpoint);
-            for (const std::string& sql : queries) {
-              for (RowReader reader(connection, sql, kinds); reader.Next();) {
-                queue_.Push(reader.row());
-              }
-              queue_.EndRange();
-            }
-          } catch (...) {
-            queue_.Fail(std::current_exception());
-          }
-        }) {}
-  RangeFetcher(const RangeFetcher&) = delete;
-  RangeFetcher& operator=(const RangeFetcher&) = delete;
-  ~RangeFetcher() { queue_.Abandon(); }
+      : kinds_(kinds),
+        thread_(std::bind_front(&RangeFetcher::Fetch, this), std::cref(endpoint),
+                std::move(queries)) {}
+  ~RangeFetcher() { queue_.Close(); }
 
-  [[nodiscard]] RowQueue& queue() { return queue_; }
+  // Hands over the rows of the next query, or throws its failure.
+  void Drain(const std::function<void(Row)>& take) {
+    for (bool more = true; more;) {
+      const Block block = queue_.Pop(std::chrono::steady_clock::time_point::max()).value();
+      if (block.failure) std::rethrow_exception(block.failure);
+      Unpack(block.rows, kinds_, take);
+      more = !block.last;
+    }
+  }
 
  private:
-  RowQueue queue_;
+  struct Block {
+    std::string rows = {};
+    bool last = false;
+    std::exception_ptr failure = {};
+  };
+
+  void Fetch(const Endpoint& endpoint, const std::vector<std::string>& queries) try {
+    Connection connection(endpoint);
+    std::string rows;
+    for (const std::string& sql : queries) {
+      RowReader reader(connection, sql, kinds_);
+      for (bool more = true; more; rows.clear()) {
+        while (rows.size() < kBlockBytes && (more = reader.Next()))
+          Pack(reader.row(), kinds_, rows);
+        if (!queue_.Push({rows, !more}, rows.size())) return;
+      }
+    }
+  } catch (...) {
+    queue_.Push({.failure = std::current_exception()}, 0);
+  }
+
+  const std::vector<ColumnKind>& kinds_;
+  singer::Queue<Block> queue_{2 * kRangeBytes};
   std::jthread thread_;
 };
 
@@ -203,7 +151,7 @@ void FetchRanges(const Settings& settings, const TableSql& table, const Projecti
     }
     fetchers.emplace_back(settings.endpoint, projection.kinds, std::move(queries));
   }
-  for (std::size_t i = 0; i < ranges.size(); ++i) fetchers[i % stride].queue().Drain(take);
+  for (std::size_t i = 0; i < ranges.size(); ++i) fetchers[i % stride].Drain(take);
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ class LogSync {
 
  private:
   // Where a table's changes begin, or else why it must be loaded, which is empty for a new table.
-  struct Standing {
+  struct Outset {
     std::optional<LogBookmark> bookmark;
     std::string why_not = {};
   };
@@ -83,7 +83,7 @@ class LogSync {
     }
   }
 
-  Standing StandingOf(const Plan& plan, Source& source) {
+  Outset OutsetOf(const Plan& plan, Source& source) {
     std::optional<LogBookmark> bookmark = round_.bookmarks.Find<LogBookmark>(plan);
     if (!bookmark) {
       return {
@@ -110,7 +110,7 @@ class LogSync {
     std::vector<LoadedTable> tables;
     std::optional<LogPoint> end;
     for (const Plan& plan : plans_) {
-      std::optional<LogBookmark> bookmark = StandingOf(plan, source).bookmark;
+      std::optional<LogBookmark> bookmark = OutsetOf(plan, source).bookmark;
       if (!bookmark || bookmark->IsLoading()) return std::nullopt;
       if (!bookmark->newest_rows && !end) end = LogEnd(source.connection());
       if (!bookmark->newest_rows) bookmark->newest_rows = end;
@@ -125,7 +125,7 @@ class LogSync {
     std::vector<Plan> unloaded;
     std::map<std::string, Position> starts;
     for (const Plan& plan : plans_) {
-      const auto [bookmark, why_not] = StandingOf(plan, source);
+      const auto [bookmark, why_not] = OutsetOf(plan, source);
       if (bookmark && !bookmark->IsLoading()) continue;
       if (!why_not.empty()) {
         singer::LogInfo("{}: reading the table again, because {}.", plan.id, why_not);

@@ -54,7 +54,7 @@ std::vector<std::string> BatchPaths(std::string_view line) {
 }
 
 // zlib passes a file that is not gzip through as it is.
-singer::LineReader::Source OpenBatchFile(const std::string& path) {
+LineReader::Source OpenBatchFile(const std::string& path) {
   const std::shared_ptr<gzFile_s> file(gzopen(path.c_str(), "rbe"), gzclose);
   if (file == nullptr) {
     throw singer::Error(

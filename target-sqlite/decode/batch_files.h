@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/line_reader.h"
+#include "target-sqlite/decode/line_reader.h"
 
 namespace target {
 
@@ -12,6 +12,6 @@ namespace target {
 [[nodiscard]] std::vector<std::string> BatchPaths(std::string_view line);
 
 // Throws Error, now or while reading, if the file is missing, damaged or cut short.
-[[nodiscard]] singer::LineReader::Source OpenBatchFile(const std::string& path);
+[[nodiscard]] LineReader::Source OpenBatchFile(const std::string& path);
 
 }  // namespace target

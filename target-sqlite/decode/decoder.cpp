@@ -15,7 +15,7 @@
 namespace target {
 namespace {
 
-static_assert(singer::Lines::kPadding >= simdjson::SIMDJSON_PADDING);
+static_assert(kLinePadding >= simdjson::SIMDJSON_PADDING);
 
 constexpr std::size_t kMaxUnknownTypesNamed = 10;
 
@@ -32,14 +32,14 @@ class Decoder {
  public:
   explicit Decoder(const MessageSink& sink) : outbox_(sink) {}
 
-  void DecodeInput(singer::LineReader::Source source) {
+  void DecodeInput(LineReader::Source source) {
     ForEachLine(std::move(source), "the input", [this](auto line) { DecodeMessage(line); });
   }
 
  private:
   template <typename Visit>
-  void ForEachLine(singer::LineReader::Source source, std::string_view origin, Visit visit) {
-    singer::LineReader reader(std::move(source));
+  void ForEachLine(LineReader::Source source, std::string_view origin, Visit visit) {
+    LineReader reader(std::move(source));
     std::uint64_t number = 1;
     bool unterminated = false;
     const auto fail = [&](std::string_view problem) {
@@ -53,9 +53,9 @@ class Decoder {
               : problem));
     };
     try {
-      while (std::optional<singer::Lines> lines = reader.Next()) {
+      while (std::optional<singer::Buffer> lines = reader.Next()) {
         const auto backing = std::make_shared<Backing>(std::move(*lines));
-        for (std::string_view rest = backing->lines.text(); !rest.empty(); ++number) {
+        for (std::string_view rest = backing->lines.view(); !rest.empty(); ++number) {
           const std::size_t size = std::min(rest.find('\n'), rest.size());
           unterminated = size == rest.size();
           const std::string_view line = Content(rest.substr(0, size));
@@ -87,7 +87,7 @@ class Decoder {
   }
 
   ondemand::document Parse(std::string_view line) {
-    return parser_.iterate(line.data(), line.size(), line.size() + singer::Lines::kPadding);
+    return parser_.iterate(line.data(), line.size(), line.size() + kLinePadding);
   }
 
   static void RequireEnd(ondemand::document& document) {
@@ -254,7 +254,7 @@ class Decoder {
 
 }  // namespace
 
-void DecodeMessages(singer::LineReader::Source source, const MessageSink& sink) {
+void DecodeMessages(LineReader::Source source, const MessageSink& sink) {
   Decoder(sink).DecodeInput(std::move(source));
 }
 

@@ -43,7 +43,7 @@ void KeepFreedBuffers() {
 }  // namespace
 
 Input::Input(const std::string& path)
-    : source_(OpenSource(path)), closing_(eventfd(0, EFD_CLOEXEC)) {
+    : source_(OpenSource(path)), closing_(eventfd(0, EFD_CLOEXEC)), queue_(kMaxQueuedWeight) {
   if (source_.get() < 0) {
     throw singer::SettingsError(
         fmt::format("Cannot read the input {}: {}.", path, std::strerror(errno)));
@@ -53,42 +53,27 @@ Input::Input(const std::string& path)
 }
 
 Input::~Input() {
-  {
-    const std::lock_guard lock(mutex_);
-    closed_ = true;
-  }
-  changed_.notify_all();
+  queue_.Close();
   eventfd_write(closing_.get(), 1);
   thread_.join();
 }
 
 std::optional<Message> Input::Next(Clock::time_point deadline) {
-  if (taken_.empty()) {
-    std::unique_lock lock(mutex_);
-    if (!changed_.wait_until(lock, std::min(deadline, Clock::now() + kLongestWait),
-                             [this] { return !queued_.empty(); })) {
-      return std::nullopt;
-    }
-    taken_.swap(queued_);
-    queued_weight_ = 0;
-    changed_.notify_all();
-  }
-  Message message = std::move(taken_.front());
-  taken_.pop_front();
-  return message;
+  return queue_.Pop(std::min(deadline, Clock::now() + kLongestWait));
 }
 
 void Input::DecodeAll() {
   InputEnd end;
   try {
     DecodeMessages([this](std::span<char> buffer) { return ReadSome(buffer); },
-                   [this](std::vector<Message> messages) { Deliver(std::move(messages)); });
+                   [this](Message message) {
+                     const std::size_t weight = message.weight;
+                     if (!queue_.Push(std::move(message), weight)) throw Closed();
+                   });
   } catch (...) {
     end.failure = std::current_exception();
   }
-  const std::lock_guard lock(mutex_);
-  queued_.push_back({end});
-  changed_.notify_all();
+  queue_.Push({end}, 0);
 }
 
 std::size_t Input::ReadSome(std::span<char> buffer) {
@@ -101,17 +86,6 @@ std::size_t Input::ReadSome(std::span<char> buffer) {
     }
     if (errno != EINTR && errno != EAGAIN) throw singer::Error(std::strerror(errno));
   }
-}
-
-void Input::Deliver(std::vector<Message> messages) {
-  std::unique_lock lock(mutex_);
-  for (Message& message : messages) {
-    queued_weight_ += message.weight;
-    queued_.push_back(std::move(message));
-  }
-  changed_.notify_all();
-  changed_.wait(lock, [this] { return closed_ || queued_weight_ < kMaxQueuedWeight; });
-  if (closed_) throw Closed();
 }
 
 }  // namespace target

@@ -1,15 +1,13 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
-#include <deque>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 
+#include "common/io.h"
+#include "common/queue.h"
 #include "target-sqlite/decode/messages.h"
-#include "target-sqlite/descriptor.h"
 
 namespace target {
 
@@ -31,18 +29,11 @@ class Input {
 
   void DecodeAll();
   std::size_t ReadSome(std::span<char> buffer);
-  void Deliver(std::vector<Message> messages);
 
-  Descriptor source_;
-  Descriptor closing_;  // Becomes readable to wake the thread.
+  singer::Descriptor source_;
+  singer::Descriptor closing_;  // Becomes readable to wake the thread.
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<Message> queued_;
-  std::size_t queued_weight_ = 0;
-  bool closed_ = false;
-
-  std::deque<Message> taken_;  // The caller's thread alone uses it.
+  singer::Queue<Message> queue_;
   std::thread thread_;
 };
 

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/line_reader.h"
+#include "target-sqlite/decode/line_reader.h"
 #include "target-sqlite/decode/stream_schema.h"
 #include "target-sqlite/decode/value.h"
 
@@ -25,9 +25,9 @@ using SchemaPointer = std::shared_ptr<const StreamSchema>;
 
 // What Values point into: the input itself, or `arena` for what had to be converted.
 struct Backing {
-  explicit Backing(singer::Lines given) : lines(std::move(given)) {}
+  explicit Backing(singer::Buffer given) : lines(std::move(given)) {}
 
-  singer::Lines lines;
+  singer::Buffer lines;
   std::pmr::monotonic_buffer_resource arena;
 };
 

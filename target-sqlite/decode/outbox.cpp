@@ -17,7 +17,7 @@ void Outbox::AddRow(const SchemaPointer& schema, const std::vector<Value>& row,
   Message& message = messages_[open->second];
   std::vector<Value>& cells = std::get<RowBlock>(message.content).cells;
   if (added && messages_.size() == 1) {  // Most often this stream fills the whole buffer.
-    const std::size_t rows = backing->lines.text().size() / line_bytes + 1;
+    const std::size_t rows = backing->lines.view().size() / line_bytes + 1;
     cells.reserve(std::min(kMaxCellsHeld, (rows + rows / 4) * row.size()));
   }
   cells.insert(cells.end(), row.begin(), row.end());
@@ -33,7 +33,7 @@ void Outbox::Add(Message message) {
 void Outbox::Flush() {
   open_blocks_.clear();
   cells_ = 0;
-  if (!messages_.empty()) sink_(std::exchange(messages_, {}));
+  for (Message& message : std::exchange(messages_, {})) sink_(std::move(message));
 }
 
 }  // namespace target

@@ -20,7 +20,7 @@ RecordDecoder::RecordDecoder(SchemaPointer schema)
                                                            std::vector<Value>& row) {
   row.resize(kFirstFieldCell);
   row.resize(kFirstFieldCell + schema_->fields.size());
-  const char* const end = backing.lines.text().end();
+  const char* const end = backing.lines.view().end();
   std::size_t slot = 0;
   for (auto next : record) {
     ondemand::field& member = InPlace(next);

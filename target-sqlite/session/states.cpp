@@ -11,7 +11,6 @@
 #include "common/io.h"
 #include "common/text.h"
 #include "target-sqlite/decode/json_text.h"
-#include "target-sqlite/descriptor.h"
 #include "target-sqlite/ledger/bookmarks.h"
 #include "target-sqlite/ledger/ledger.h"
 #include "target-sqlite/schema/directory.h"
@@ -35,7 +34,8 @@ void StateOutput::Publish(const std::string& value) const {
   const std::string line = value + "\n";
   if (!path_.empty()) {
     const std::string draft = fmt::format("{}.{}.tmp", path_.string(), getpid());
-    const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    const singer::Descriptor file(
+        open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     errno = file.get() < 0 ? errno : ENOSPC;  // A short write sets none.
     if (file.get() < 0 || write(file.get(), line.data(), line.size()) != std::ssize(line) ||
         fsync(file.get()) != 0 || rename(draft.c_str(), path_.c_str()) != 0) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "common/io.h"
 #include "common/time.h"
-#include "target-sqlite/descriptor.h"
 #include "target-sqlite/sqlite/database.h"
 
 // Sharing the file with other runs and other programs.
@@ -38,7 +38,7 @@ class FileLocks {
 
   std::string path_;
   bool created_;
-  Descriptor file_;
+  singer::Descriptor file_;
 };
 
 // How a run's pages reach the file. As a rule they go through the write-ahead log, which lets
@@ -77,7 +77,8 @@ class Journal {
   Database& db_;
   const FileLocks& locks_;
   std::string path_;
-  std::optional<Descriptor> openings_;  // Set while private. Readable once the file is opened.
+  std::optional<singer::Descriptor>
+      openings_;  // Set while private. Readable once the file is opened.
   bool logging_ = false;
   std::map<std::string, ino_t> side_files_;  // The log and its index, as last seen to be ours.
   std::size_t unflushed_ = 0;

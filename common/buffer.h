@@ -4,10 +4,11 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <new>
 #include <string>
 #include <string_view>
 
-namespace tap {
+namespace singer {
 
 // A short text that is appended again and again. Padding lets it be copied in whole blocks.
 class Snippet {
@@ -56,11 +57,19 @@ class Buffer {
     void operator()(char* data) const { std::free(data); }
   };
 
-  void Grow(std::size_t bytes);
+  // realloc moves a large block without copying it, so a huge row is never held twice.
+  [[gnu::noinline]] void Grow(std::size_t bytes) {
+    const std::size_t capacity = size_ + bytes + capacity_ / 4;
+    char* const old = data_.release();
+    char* const grown = static_cast<char*>(std::realloc(old, capacity));
+    data_.reset(grown == nullptr ? old : grown);
+    if (grown == nullptr) throw std::bad_alloc();
+    capacity_ = capacity;
+  }
 
   std::unique_ptr<char, Free> data_;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
 };
 
-}  // namespace tap
+}  // namespace singer
