@@ -217,7 +217,7 @@ Json FromEnvironment(const Json& schema, std::string_view prefix, const Json& fr
 }  // namespace
 
 Json MergeSettings(const Json& schema, const std::vector<std::string>& files,
-                  std::string_view prefix, const Json& flags) {
+                   std::string_view prefix, const Json& flags) {
   const Normalizer normalizer(schema);
   Json settings = Json::object();
 

@@ -20,7 +20,7 @@ namespace singer {
 // The result has canonical names, types and letter case, no nulls, and top-level defaults filled
 // in. Throws SettingsError naming the setting.
 [[nodiscard]] Json MergeSettings(const Json& schema, const std::vector<std::string>& files,
-                                std::string_view prefix, const Json& flags);
+                                 std::string_view prefix, const Json& flags);
 
 [[nodiscard]] bool IsRunByMeltano();
 

@@ -60,8 +60,9 @@ Settings ReadSettings(const singer::Arguments& arguments, const Json& given) {
   settings.metrics = given.value("metrics", singer::IsRunByMeltano());
   settings.batches = ReadBatchOptions(Member(given, "batch_config"));
   settings.for_all_tables = TableOptionsIn(given);
-  if (arguments.Has("follow"))
+  if (arguments.Has("follow")) {
     settings.for_all_tables.insert({"replication_method", {"LOG_BASED"}});
+  }
   for (const auto& [pattern, entry] : Member(given, "tables").items()) {
     settings.tables.emplace_back(pattern, TableOptionsIn(entry));
   }

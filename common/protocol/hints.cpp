@@ -55,16 +55,18 @@ Json ToJson(const ReadHints& hints) {
   }
   written["types"] = hints.types;
   Json& indexes = written["indexes"] = Json::array();
-  for (const Index& index : hints.indexes)
+  for (const Index& index : hints.indexes) {
     indexes.push_back({{"name", index.name}, {"columns", index.columns}});
+  }
   Json& foreign_keys = written["foreign_keys"] = Json::array();
   for (const ForeignKey& key : hints.foreign_keys) {
     foreign_keys.push_back(
         {{"columns", key.columns}, {"stream", key.stream}, {"references", key.references}});
   }
   if (hints.continues_from) written["continues_from"] = hints.continues_from->number;
-  if (hints.continues_from && hints.continues_from->load)
+  if (hints.continues_from && hints.continues_from->load) {
     written["load"] = *hints.continues_from->load;
+  }
   if (hints.tombstones) written["tombstones"] = true;
   if (hints.covers == Covers::kChanges) return written;
   written["covers"] = hints.covers;

@@ -30,15 +30,18 @@ void AddSourceShape(const Plan& plan, protocol::ReadHints& read) {
     return std::ranges::all_of(columns,
                                [&](const std::string& name) { return read.types.contains(name); });
   };
-  if (plan.primary_key_is_caseless && all_sent(table.primary_key.columns))
+  if (plan.primary_key_is_caseless && all_sent(table.primary_key.columns)) {
     read.caseless_key = table.primary_key.columns;
+  }
   for (const Index& index : table.indexes) {
-    if (index.ordered && all_sent(index.columns))
+    if (index.ordered && all_sent(index.columns)) {
       read.indexes.push_back({index.name, index.columns});
+    }
   }
   for (const auto& [key, parent_stream] : plan.references) {
-    if (all_sent(key->columns))
+    if (all_sent(key->columns)) {
       read.foreign_keys.push_back({key->columns, parent_stream, key->parent_columns});
+    }
   }
 }
 

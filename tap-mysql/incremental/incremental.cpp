@@ -70,8 +70,9 @@ class Incremental {
     std::vector<Condition> shares =
         ReplicationKeySql(plan_).Shares(std::min(saved_->floor, saved_->value));
     if (!saved_->IsLoading()) return shares;
-    for (Condition& share : shares)
+    for (Condition& share : shares) {
       share = AllOf({share, "NOT " + table_.After(saved_->resume_after)});
+    }
     return shares;
   }
 

@@ -82,8 +82,9 @@ Condition Tally::Changed() const {
 std::vector<std::string> Tally::Withheld() const {
   std::vector<std::string> tokens;
   for (const auto& [zone, saved] : checks_) {
-    if (!zone.digest.AddsTo(saved))
+    if (!zone.digest.AddsTo(saved)) {
       std::ranges::copy(zone.digest.Tokens(), std::back_inserter(tokens));
+    }
   }
   return tokens;
 }

@@ -126,8 +126,9 @@ class RangeFetcher {
     for (const std::string& sql : queries) {
       RowReader reader(connection, sql, kinds_);
       for (bool more = true; more; rows.clear()) {
-        while (rows.size() < kBlockBytes && (more = reader.Next()))
+        while (rows.size() < kBlockBytes && (more = reader.Next())) {
           Pack(reader.row(), kinds_, rows);
+        }
         if (!queue_.Push({rows, !more}, rows.size())) return;
       }
     }

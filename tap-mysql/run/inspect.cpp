@@ -51,8 +51,9 @@ std::string Remarks(const Plan& plan) {
 }
 
 std::string PlanAsText(const Settings& settings, const Plans& made) {
-  if (made.plans.empty())
+  if (made.plans.empty()) {
     return "No table would be read. " + singer::Printable(WhyNoTable(settings, made)) + "\n";
+  }
   std::vector<std::vector<std::string>> rows = {
       {"TABLE", "ROWS", "SIZE", "METHOD", "KEY", "DELETES", "REASON"}};
   std::string advice;

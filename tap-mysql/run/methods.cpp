@@ -61,8 +61,9 @@ PreparedRead Prepare(const Round& round, const Plan& plan, Connection& connectio
   if (plan.method == Method::kFullTable) {
     return {false, std::bind_front(SendFullTable, std::cref(round), std::cref(plan))};
   }
-  if (plan.end || plan.bookmark == BookmarkMode::kNone)
+  if (plan.end || plan.bookmark == BookmarkMode::kNone) {
     return PrepareRange(round, plan, connection);
+  }
   return PrepareIncremental(round, plan, connection);
 }
 

@@ -40,8 +40,9 @@ std::optional<singer::Error> Persist(const Retry& retry, const std::function<voi
         singer::LogInfo("{}: {}. Trying again.", retry.subject, cause);
         continue;
       }
-      if (remedy != Remedy::kWaitForever && (remedy != Remedy::kWait || waits++ >= retry.retries))
+      if (remedy != Remedy::kWaitForever && (remedy != Remedy::kWait || waits++ >= retry.retries)) {
         return error;
+      }
       singer::LogWarning("{}: {}. Trying again in {}.", retry.subject, cause,
                          singer::FormatDuration(wait));
     }

@@ -34,10 +34,12 @@ class Worker {
         Persist({plan.id, round_.settings.retries, [&] { return round_.bookmarks.Saves(plan.id); },
                  recover},
                 [&] {
-                  if (!connection_)
+                  if (!connection_) {
                     connection_ = std::make_unique<Connection>(round_.settings.endpoint);
-                  if (outdated)
+                  }
+                  if (outdated) {
                     return Attempt(Replan(*connection_, round_.settings, plan), log_start);
+                  }
                   Attempt(plan, log_start);
                 });
     if (failure && !reached_server) throw singer::Error(*failure);

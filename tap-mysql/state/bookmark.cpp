@@ -86,8 +86,9 @@ bool ParseShared(const Json& written, const Plan& plan, Bookmark& bookmark) {
   bookmark.synced_at = TimeIn(written, "synced_at");
   if (!bookmark.checkpoint || !bookmark.checkpoint->load) return true;
   const Json& position = Member(written, "resume_after");
-  if (!position.is_array() || position.size() != plan.key.size() || !plan.IsPageable())
+  if (!position.is_array() || position.size() != plan.key.size() || !plan.IsPageable()) {
     return false;
+  }
   for (std::size_t i = 0; i < position.size(); ++i) {
     const KeyValue part = KeyIn(position[i], plan.key[i]->kind, "resume_after");
     if (!part) return false;
@@ -129,10 +130,12 @@ Update UpdateOf(const Plan& plan, protocol::Outcome outcome, const IncrementalBo
   Update update = UpdateOf(plan, outcome, static_cast<const Bookmark&>(bookmark));
   update.report.highest_key = bookmark.value;
   Json& written = update.bookmark;
-  for (const auto& [name, value] : kKeyValues)
+  for (const auto& [name, value] : kKeyValues) {
     written[name] = KeyAsJson(plan.ReplicationKind(), bookmark.*value);
-  for (const auto& [name, digest] : kDigests)
+  }
+  for (const auto& [name, digest] : kDigests) {
     written[name] = bookmark.*digest ? Json((bookmark.*digest)->Text()) : Json();
+  }
   written["mark_time"] = TimeOrNull(bookmark.next_floor_seen);
   written["lookback_ms"] =
       bookmark.lookback
@@ -155,8 +158,9 @@ bool ParseBookmark(const Json& written, const Plan& plan, IncrementalBookmark& b
   }
   if (!written.contains("floor") || !bookmark.value) bookmark.floor = bookmark.value;
   for (const auto& [member, digest] : kDigests) {
-    if (Member(written, member).is_string())
+    if (Member(written, member).is_string()) {
       bookmark.*digest = Digest::Parse(TextOf(written[member]));
+    }
   }
   bookmark.next_floor_seen = TimeIn(written, "mark_time");
   if (const auto length = singer::ParseInteger(TextOf(Member(written, "lookback_ms")))) {

@@ -42,8 +42,9 @@ State DecodeState(std::string_view value) {
   if (value != "null") state.value = value;
   if (const std::string hints = MemberText(value, "x-sync"); hints.starts_with('{')) {
     state.hints = protocol::ParseRunHints(singer::ParseJson(hints, "The state's x-sync"));
-    for (auto& bookmark : SplitObject(MemberText(value, "bookmarks")))
+    for (auto& bookmark : SplitObject(MemberText(value, "bookmarks"))) {
       state.bookmarks.insert(std::move(bookmark));
+    }
   }
   return state;
 }

@@ -36,8 +36,8 @@ std::optional<Standing> Bookmarks::Find(const std::string& id, const std::string
 std::vector<std::string> Bookmarks::TablesOf(const std::string& id) const {
   return db_
       .Cached(
-          "SELECT table_name FROM _singer_bookmarks WHERE state_id = ? AND id = ? AND table_name "
-          "!= ''")
+          "SELECT table_name FROM _singer_bookmarks "
+          "WHERE state_id = ? AND id = ? AND table_name != ''")
       .Texts({state_id_, id});
 }
 
@@ -63,10 +63,9 @@ bool Bookmarks::Offer(const std::string& id, const std::string& text) {
                 "AND value IS NOT ?3 AND coalesce(checkpoint = ?4, 1)")
                  .Run({state_id_, id, text, checkpoint}) > 0 ||
          db_.Cached(
-                "INSERT INTO _singer_bookmarks (state_id, id, table_name, value) SELECT ?1, ?2, "
-                "'', ?3 "
-                "WHERE NOT EXISTS (SELECT 1 FROM _singer_bookmarks WHERE state_id = ?1 AND id = "
-                "?2)")
+                "INSERT INTO _singer_bookmarks (state_id, id, table_name, value) "
+                "SELECT ?1, ?2, '', ?3 WHERE NOT EXISTS "
+                "(SELECT 1 FROM _singer_bookmarks WHERE state_id = ?1 AND id = ?2)")
                  .Run({state_id_, id, text}) > 0;
 }
 

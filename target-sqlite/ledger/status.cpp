@@ -76,8 +76,9 @@ std::string Tabulate(const singer::Json& objects,
 singer::Json TableStatus(Database& db) {
   singer::Json tables = HasLedger(db) ? QueryObjects(db, kTableStatus) : singer::Json::array();
   for (singer::Json& table : tables) {
-    if (!db.HasTable(table["table"]))
+    if (!db.HasTable(table["table"])) {
       table.update({{"outcome", "dropped"}, {"not_current", nullptr}});
+    }
   }
   return tables;
 }

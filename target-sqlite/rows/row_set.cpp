@@ -13,8 +13,9 @@ constexpr std::uint64_t kWorthSeeking = 16;
 
 // Grows `span` by `next` if that begins inside it or right after it.
 bool Absorb(RowSet::Span& span, RowSet::Span next) {
-  if (next.first < span.first || (next.first > span.last && next.first - 1 != span.last))
+  if (next.first < span.first || (next.first > span.last && next.first - 1 != span.last)) {
     return false;
+  }
   span.last = std::max(span.last, next.last);
   return true;
 }
@@ -56,8 +57,9 @@ std::int64_t RowSet::Count() {
 }
 
 void RowSet::Compact() {
-  if (!std::ranges::is_sorted(spans_, {}, &Span::first))
+  if (!std::ranges::is_sorted(spans_, {}, &Span::first)) {
     std::ranges::sort(spans_, {}, &Span::first);
+  }
   std::size_t kept = 0;
   for (const Span span : spans_) {
     if (kept == 0 || !Absorb(spans_[kept - 1], span)) spans_[kept++] = span;
@@ -98,10 +100,9 @@ RowSet UnseenRows(Database& db, const Layout& layout, RowSet& seen, const std::s
   seek(INT64_MIN);
   seen.ForEachSpan([&](RowSet::Span span) {
     while (rowid && *rowid < span.first) collect();
-    if (rowid && *rowid<span.last&& static_cast<std::uint64_t>(span.last) -
-                        static_cast<std::uint64_t>(*rowid)>
-                     kWorthSeeking) {
-      seek(span.last);
+    if (rowid && *rowid < span.last) {
+      const auto gap = static_cast<std::uint64_t>(span.last) - static_cast<std::uint64_t>(*rowid);
+      if (gap > kWorthSeeking) seek(span.last);
     }
     while (rowid && *rowid <= span.last) step();
   });

@@ -61,8 +61,7 @@ std::vector<std::string> MigrateFromFormat1(Database& db, TableDirectory& direct
 void LogMigration(Database& db, const std::string& path, const std::vector<std::string>& changed) {
   singer::LogWarning(
       "{} is now in format 2.{} Each table ignores letter case as its source does from its next "
-      "sync on. "
-      "CHANGELOG.md says which queries to change.",
+      "sync on. CHANGELOG.md says which queries to change.",
       path,
       changed.empty() ? ""
                       : " Times now read 2024-03-05 10:20:30, and long decimals are numbers, in " +

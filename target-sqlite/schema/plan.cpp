@@ -180,8 +180,9 @@ Layout PlanLayout(const StreamSchema& schema, const Settings& settings, const Ta
   std::set<std::string> taken;
   for (const StoredColumn& column : stored.columns) {
     const std::string name = singer::Lower(column.name);
-    if (column.generated || (entry.origin == Origin::kTarget && !entry.own.contains(name)))
+    if (column.generated || (entry.origin == Origin::kTarget && !entry.own.contains(name))) {
       taken.insert(name);
+    }
   }
   for (const auto& each : entry.exact) taken.insert(singer::Lower(each.second));
   MakeNamesDistinct(layout.columns, stored, taken, entry.renamed);

@@ -156,8 +156,9 @@ class Rebuilder {
       return same != nullptr && !same->type.caseless && TypeOf(*same).caseless;
     };
     if (index == indexes_.end() || !index->unique ||
-        std::ranges::none_of(index->columns, becomes_stricter))
+        std::ranges::none_of(index->columns, becomes_stricter)) {
       return sql;
+    }
     singer::LogInfo("{}: your index {} is now COLLATE BINARY, so that it allows what it did.",
                     table_, name);
     return WithBinaryTerms(sql);

@@ -195,8 +195,9 @@ bool AddExactColumn(Database& db, const Layout& layout, const std::string& colum
   };
   std::string name = column + "__exact";
   for (int number = 2; !is_free(name); ++number) name = fmt::format("{}__exact_{}", column, number);
-  if (stored.Find(name) == nullptr)
+  if (stored.Find(name) == nullptr) {
     AddColumn(db, entry.name, {.name = name, .affinity = Affinity::kText});
+  }
   entry.exact[singer::Lower(column)] = name;
   entry.own.insert(singer::Lower(name));
   singer::LogWarning(

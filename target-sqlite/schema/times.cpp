@@ -59,12 +59,10 @@ std::string_view TimeSpelling::Respell(std::string_view text, char* buffer) cons
   if (parts == Parts::kTime) {
     size = text.find('.');
     if (size < 8 || size > 10 || text[size - 3] != ':') return text;  // Up to -838:59:59.
-  } else if (!BeginsWithDate(text)) {
-    return text;
-  } else if (text.size() == kDateSize && parts == Parts::kDateTime) {
+  } else if (parts == Parts::kDateTime && text.size() == kDateSize && BeginsWithDate(text)) {
     std::ranges::copy(kMidnight, std::ranges::copy(text, buffer).out);
     return {buffer, size};
-  } else if (text.size() < size || text[size - 3] != ':' ||
+  } else if (text.size() < size || !BeginsWithDate(text) || text[size - 3] != ':' ||
              (text[kDateSize] != 'T' && text[kDateSize] != ' ')) {
     return text;
   }

@@ -37,8 +37,9 @@ TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema)
         "or its own --state-id and table_names.",
         entry.name, entry.source, hints.source);
   }
-  if (choice.continued && !destination.directory().CanGoOn(entry))
+  if (choice.continued && !destination.directory().CanGoOn(entry)) {
     destination.bookmarks().ForgetAllOf(entry.name);
+  }
   if (!hints.continues_from) return choice;
   if (settings.For(schema.stream).load_method == LoadMethod::kOverwrite) {
     throw singer::SettingsError(

@@ -219,8 +219,9 @@ void Reads::Take(const protocol::Report& report, const State& state) {
   NoteWriter(id);
   Bookmarks& bookmarks = destination_.bookmarks();
   const auto offer = [&] {
-    if (const auto text = state.bookmarks.find(id); text != state.bookmarks.end())
+    if (const auto text = state.bookmarks.find(id); text != state.bookmarks.end()) {
       bookmarks.Offer(id, text->second);
+    }
   };
   if (!report.checkpoint) offer();  // Before the read can void its checksums.
   const bool reached = report.outcome == Outcome::kDone || report.outcome == Outcome::kPartial;
@@ -236,8 +237,9 @@ void Reads::Take(const protocol::Report& report, const State& state) {
     }
     touched_.erase(stream);
   }
-  if (report.outcome != Outcome::kPartial)
+  if (report.outcome != Outcome::kPartial) {
     std::ranges::for_each(streams, std::bind_front(&Reads::Close, this));
+  }
   if (lacks) return bookmarks.Forget(id);
   if (!reached || !report.checkpoint) return;
   if (!streams.empty()) bookmarks.ForgetOthers(id, report.checkpoint->number);
@@ -253,11 +255,13 @@ void Reads::RecordWithoutRows(const protocol::Report& report, const std::string&
   const auto entry = tables.empty() ? FindTableOf(db, stream) : FindTableNamed(db, tables[0]);
   const bool is_there = entry && db.HasTable(entry->name);
   // Dropping the copy of a table that is gone is how the user ends the warnings.
-  if (report.outcome == Outcome::kGone && !is_there)
+  if (report.outcome == Outcome::kGone && !is_there) {
     return destination_.bookmarks().Forget(report.id);
+  }
   if (entry) std::tie(event.stream, event.table) = std::tie(entry->stream, entry->name);
-  if (is_there && report.outcome == Outcome::kSkipped && !tables.empty())
+  if (is_there && report.outcome == Outcome::kSkipped && !tables.empty()) {
     tables_.insert(entry->name);
+  }
   destination_.history().Add(event);
 }
 

@@ -39,8 +39,9 @@ class Session {
           if constexpr (!std::is_same_v<Content, InputEnd>) reads_->Apply(content);
         },
         message.content);
-    if (std::holds_alternative<RowBlock>(message.content))
+    if (std::holds_alternative<RowBlock>(message.content)) {
       destination_->journal().FlushEarly(message.weight);
+    }
     if (state == nullptr || (state->hints && state->hints->hold)) return;
     if (state->value) state_ = std::move(*state);
     uncommitted_ = true;
@@ -54,8 +55,9 @@ class Session {
   void Commit() {
     CommitAndPublish();
     // The tap does not know of the trouble, and would go on for ever without that table.
-    if (const auto failure = tap_.follows() == true ? Failure() : std::nullopt)
+    if (const auto failure = tap_.follows() == true ? Failure() : std::nullopt) {
       throw singer::Error(*failure);
+    }
   }
 
   // Call while no message comes.

@@ -76,8 +76,9 @@ std::string ResumeState(const Settings& settings) {
   if (IsFormat1(db)) BorrowFormat1Bookmarks(db);
   return Bookmarks(db, settings.state_id)
       .Assemble(*state, [&](const auto& id, const auto& tables, const auto& text) {
-        if (tables.empty())
+        if (tables.empty()) {
           return !is_broken(id) && !singer::ParseInteger(MemberText(text, "checkpoint"));
+        }
         return std::ranges::all_of(tables, [&](const std::string& table) {
           return sound_tables.contains(singer::Lower(table));
         });

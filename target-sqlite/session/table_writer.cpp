@@ -15,10 +15,12 @@ TableWriter::TableWriter(Destination& destination, TableChoice choice, const Sch
       remover_(db_, table_, settings_, removed_for_limit_, counts_) {
   table_.entry().state_id = destination.settings().state_id;
   table_.Conform(schema, old_rows);
-  if (settings_.load_method == LoadMethod::kOverwrite)
+  if (settings_.load_method == LoadMethod::kOverwrite) {
     destination.bookmarks().ForgetAllOf(layout().table);
-  if (settings_.max_deletes && !destination.follows())
+  }
+  if (settings_.max_deletes && !destination.follows()) {
     removed_for_limit_ = destination.history().Deleted(schema->stream);
+  }
   FollowLayout();
 }
 

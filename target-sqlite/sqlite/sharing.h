@@ -77,8 +77,8 @@ class Journal {
   Database& db_;
   const FileLocks& locks_;
   std::string path_;
-  std::optional<singer::Descriptor>
-      openings_;  // Set while private. Readable once the file is opened.
+  // Set while private. Readable once the file is opened.
+  std::optional<singer::Descriptor> openings_;
   bool logging_ = false;
   std::map<std::string, ino_t> side_files_;  // The log and its index, as last seen to be ours.
   std::size_t unflushed_ = 0;

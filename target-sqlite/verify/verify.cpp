@@ -84,10 +84,11 @@ std::string FormatFindings(const std::vector<Findings>& tables, const singer::Js
   }
   std::vector<std::string> names;
   for (const singer::Json& table : uncompared) names.push_back(table["table"]);
-  if (!names.empty())
+  if (!names.empty()) {
     details += singer::Printable("Not compared, since the tap did not send them: " +
                                  singer::Join(names, ", ")) +
                "\n";
+  }
   return singer::AlignColumns(rows) + "\n" + details + NotCurrent(uncompared) +
          (std::ranges::all_of(tables, &Findings::Agree)
               ? "The tables that were compared match the source as of their last sync.\n"
@@ -137,8 +138,9 @@ class Verifier {
     if (schema->hints && schema->hints->continues_from) {
       // After a whole read, the tap may go on with the binlog or resume a load that was cut off.
       if (finished_.contains(stream) ||
-          (open_.contains(stream) && schema->hints->continues_from->load))
+          (open_.contains(stream) && schema->hints->continues_from->load)) {
         return;
+      }
       throw singer::SettingsError(
           "The tap sends only the changes of " + stream +
           ", and --verify needs every row. Run the tap with --full-refresh.");
