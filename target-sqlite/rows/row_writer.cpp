@@ -23,6 +23,9 @@ class ChangeWatch {
   ChangeWatch(const ChangeWatch&) = delete;
   ~ChangeWatch() { sqlite3_update_hook(db_.handle(), nullptr, nullptr); }
 
+  [[nodiscard]] std::int64_t inserted() const { return inserted_; }
+  [[nodiscard]] std::int64_t updated() const { return updated_; }
+
   // Triggers may have changed more rows than were `sent`.
   void AddTo(Counts& counts, std::int64_t sent) const {
     if (failure_) std::rethrow_exception(failure_);
@@ -58,19 +61,21 @@ class ChangeWatch {
   std::exception_ptr failure_;
 };
 
-enum class StoredRows { kUnobserved, kObserved };
-
 Columns WithoutStamps(Columns columns) {
   std::erase_if(columns, [](const Column& column) { return column.role == Role::kStamp; });
   return columns;
 }
 
-// The columns in which a row may differ from the stored one that its key finds.
-Columns Updatable(const Layout& layout) {
+// Whether a row's key may find a stored row whose key is in another case.
+bool CaseMayDiffer(const Layout& layout) {
+  return layout.key_ignores_case &&
+         std::ranges::any_of(layout.Named(layout.key), &Column::caseless);
+}
+
+Columns Updatable(const Layout& layout, KeySpelling spelling) {
   Columns columns = layout.columns;
-  std::erase_if(columns, [&](const Column& column) {
-    return HasName(layout.key, column.name) && !(column.caseless && layout.key_ignores_case);
-  });
+  if (spelling == KeySpelling::kAsSent && CaseMayDiffer(layout)) return columns;
+  std::erase_if(columns, [&](const Column& column) { return HasName(layout.key, column.name); });
   return columns;
 }
 
@@ -84,27 +89,33 @@ std::string UpdateSql(std::string_view verb, const Layout& layout, const Columns
       ListNames(compared, "t.", " COLLATE BINARY"), ListIncoming(compared));
 }
 
+// With kAsStored, a stored row whose key differs in case is passed over, and is not observed.
 // A statement that calls a function may abort, so SQLite journals each page that it changes.
-std::string WriteSql(const Layout& layout, StoredRows stored_rows) {
+std::string WriteSql(const Layout& layout, KeySpelling spelling, StoredRows stored_rows) {
   std::string insert =
       fmt::format("INSERT INTO {} ({}) SELECT {} FROM {}", layout.Stored(),
                   ListNames(layout.columns), ListIncoming(layout.columns), layout.Feed());
   if (layout.key.empty()) return insert;
-  Columns updated = Updatable(layout);
-  const Columns compared = WithoutStamps(updated);
-  const std::string differs =
-      compared.empty() ? "0"
-                       : fmt::format("({}) IS NOT ({})", ListNames(compared, "t."),
-                                     ListNames(compared, "excluded.", " COLLATE BINARY"));
+  const auto differ = [](const Columns& columns) {
+    return columns.empty() ? "0"
+                           : fmt::format("({}) IS NOT ({})", ListNames(columns, "t."),
+                                         ListNames(columns, "excluded.", " COLLATE BINARY"));
+  };
+  Columns updated = Updatable(layout, spelling);
+  std::string condition = differ(WithoutStamps(updated));
+  if (stored_rows == StoredRows::kObserved) {
+    condition = fmt::format("_singer_met(t.{}, {})", layout.rowid, condition);
+  }
+  if (spelling == KeySpelling::kAsStored && CaseMayDiffer(layout)) {
+    condition =
+        fmt::format("CASE WHEN NOT ({}) THEN {} END", differ(layout.Named(layout.key)), condition);
+  }
   if (updated.empty()) updated = layout.columns;
   // Without the collation, SQLite could take a NOCASE index of the user's for the key's.
   const std::string key =
       ListNames(layout.Named(layout.key), "", layout.KeyKeepsCase() ? " COLLATE BINARY" : "");
   return fmt::format("{} WHERE 1 ON CONFLICT ({}) DO UPDATE SET ({}) = ({}) WHERE {}", insert, key,
-                     ListNames(updated), ListNames(updated, "excluded."),
-                     stored_rows == StoredRows::kObserved
-                         ? fmt::format("_singer_met(t.{}, {})", layout.rowid, differs)
-                         : differs);
+                     ListNames(updated), ListNames(updated, "excluded."), condition);
 }
 
 }  // namespace
@@ -122,7 +133,7 @@ void RowWriter::WriteSingly(Rows row, RowSet* seen) {
         "SELECT t.{} FROM {} CROSS JOIN {} ON {}", layout_.rowid, layout_.Feed(), layout_.Stored(),
         SameKey(layout_.Named(layout_.key),
                 layout_.key_ignores_case ? LetterCase::kAsDeclared : LetterCase::kCounts)));
-    const Columns updated = Updatable(layout_);
+    const Columns updated = Updatable(layout_, KeySpelling::kAsSent);
     if (!WithoutStamps(updated).empty()) {
       update_ = db_.Prepare(UpdateSql("UPDATE", layout_, updated));
     }
@@ -137,16 +148,26 @@ void RowWriter::WriteSingly(Rows row, RowSet* seen) {
 void RowWriter::WriteAtOnce(Rows rows, RowSet* seen) {
   if (rows.cells.empty()) return;
   const bool observed = seen != nullptr && !layout_.key_is_rowid;
-  std::optional<Statement>& write = observed ? observed_write_ : write_;
-  if (!write) {
-    write =
-        db_.Prepare(WriteSql(layout_, observed ? StoredRows::kObserved : StoredRows::kUnobserved));
-  }
+  const auto write = [&](KeySpelling spelling) {
+    const StoredRows stored_rows = observed ? StoredRows::kObserved : StoredRows::kUnobserved;
+    std::optional<Statement>& statement = writes_[{spelling, stored_rows}];
+    if (!statement) statement = db_.Prepare(WriteSql(layout_, spelling, stored_rows));
+    statement->Run();
+  };
   const ChangeWatch watch(db_, layout_.table, observed ? seen : nullptr);
-  db_.feed().Show(rows, [seen](std::int64_t rowid) { seen->Add(rowid); });
+  std::int64_t met = 0;
+  db_.feed().Show(rows, [&](std::int64_t rowid) {
+    seen->Add(rowid);
+    ++met;
+  });
   if (AllExtendTable(rows)) db_.feed().ImplyRowids(KeyCell());
-  write->Run();
-  watch.AddTo(counts_, static_cast<std::int64_t>(rows.size()));
+  // Setting a key rewrites its index, even to the same value. So that is left to a second pass,
+  // if the first may have passed over a row. With triggers only new rows come here.
+  write(KeySpelling::kAsStored);
+  const auto sent = static_cast<std::int64_t>(rows.size());
+  const std::int64_t taken = watch.inserted() + (observed ? met : watch.updated());
+  if (taken < sent && !layout_.has_triggers && CaseMayDiffer(layout_)) write(KeySpelling::kAsSent);
+  watch.AddTo(counts_, sent);
   if (seen == nullptr || observed) return;
   const std::size_t key = KeyCell();
   for (std::size_t i = 0; i < rows.size(); ++i) seen->Add(rows.At(i, key).integer);

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <utility>
 
 #include "target-sqlite/ledger/history.h"
 #include "target-sqlite/rows/row_set.h"
 #include "target-sqlite/schema/layout.h"
 
 namespace target {
+
+enum class KeySpelling { kAsStored, kAsSent };
+enum class StoredRows { kUnobserved, kObserved };
 
 // The statements that put rows into one table, each prepared when first needed.
 // REQUIRES: the layout does not change, but for has_triggers.
@@ -31,8 +36,7 @@ class RowWriter {
   Database& db_;
   const Layout& layout_;
   Counts& counts_;
-  std::optional<Statement> write_;
-  std::optional<Statement> observed_write_;
+  std::map<std::pair<KeySpelling, StoredRows>, std::optional<Statement>> writes_;
   std::optional<Statement> overwrite_;
   std::optional<Statement> find_;
   std::optional<Statement> update_;

@@ -168,6 +168,22 @@ TEST_F(TargetChanges, TheUsersUniqueIndexOutlivesAChangeOfCollation) {
             "1|BINARY 0|BINARY");
 }
 
+TEST_F(TargetChanges, OfRecordsWhoseKeysDifferInCaseTheLastWins) {
+  const std::string fields = "id:string v:string";
+  const std::string caseless = "'caseless':['id'],'caseless_key':['id'],";
+  const auto row = [](const std::string& id, const std::string& v) {
+    return Record("t", "'id':'" + id + "','v':'" + v + "'");
+  };
+  for (const std::string& covers : {kWholeTable, std::string("'covers':'range'")}) {
+    std::filesystem::remove(file_);
+    Sync(fields, "'id'", caseless + covers, row("a", "1") + row("b", "1") + row("c", "1"));
+    EXPECT_THAT(Sync(fields, "'id'", caseless + covers,
+                     row("A", "2") + row("a", "3") + row("b", "2") + row("B", "3") + row("C", "1")),
+                Succeeds());
+    EXPECT_EQ(Query("SELECT id, v FROM t ORDER BY id"), "a|3 B|3 C|1");
+  }
+}
+
 TEST_F(TargetChanges, TheUsersCaselessIndexOnTheKeyJoinsNoRows) {
   Sync(kIdAndV, "'v'", "'caseless':['v']", Rows({1}, "I"));
   Execute("CREATE UNIQUE INDEX mine ON t (v)");
