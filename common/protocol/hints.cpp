@@ -16,6 +16,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::kPartial, "partial"},
                                        {Outcome::kDone, "done"},
                                        {Outcome::kFailed, "failed"},
                                        {Outcome::kSkipped, "skipped"},
+                                       {Outcome::kUnselected, "unselected"},
                                        {Outcome::kGone, "gone"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(RunStatus, {{RunStatus::kOpen, "open"},
                                          {RunStatus::kComplete, "complete"},

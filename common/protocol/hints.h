@@ -57,7 +57,7 @@ struct ReadHints {
   std::vector<ForeignKey> foreign_keys = {};
 };
 
-enum class Outcome { kPartial, kDone, kFailed, kSkipped, kGone };
+enum class Outcome { kPartial, kDone, kFailed, kSkipped, kUnselected, kGone };
 
 // What became of a read.
 struct Report {

@@ -86,11 +86,14 @@ std::vector<Candidate> MatchCatalog(const std::vector<Candidate>& live, const Se
   return matched;
 }
 
-void CheckPatterns(const std::vector<Candidate>& known, const Settings& settings,
-                   std::vector<Problem>& problems) {
+// A pattern for a table that has `vanished` is no mistake.
+void CheckPatterns(const std::vector<Candidate>& known, const std::vector<Candidate>& vanished,
+                   const Settings& settings, std::vector<Problem>& problems) {
   std::vector<std::string> names;
-  for (const Candidate& candidate : known) {
-    for (std::string& name : candidate.Names()) names.push_back(std::move(name));
+  for (const auto* candidates : {&known, &vanished}) {
+    for (const Candidate& candidate : *candidates) {
+      for (std::string& name : candidate.Names()) names.push_back(std::move(name));
+    }
   }
   if (settings.catalog) {
     for (const CatalogEntry& entry : *settings.catalog) names.push_back(entry.id);
@@ -137,23 +140,29 @@ void CheckNamesDiffer(const std::vector<Candidate>& chosen, std::vector<Problem>
   }
 }
 
-// With a catalog a missing table is an error. Without one, it would go stale unnoticed.
-std::vector<std::string> FindVanished(const std::vector<Candidate>& live, const Settings& settings,
-                                      const Patterns& select,
-                                      const std::vector<std::string>& synced) {
+// The `synced` streams that have no table now. With a catalog, MatchCatalog finds them.
+std::vector<Candidate> FindVanished(const std::vector<Candidate>& live, const Settings& settings,
+                                    const std::vector<std::string>& synced) {
   if (settings.catalog) return {};
   std::set<std::string> known;
-  std::set<std::string> prefixes;
+  std::set<std::string> databases(settings.filter_dbs.begin(), settings.filter_dbs.end());
+  if (databases.empty()) databases.insert(settings.endpoint.database);
   for (const Candidate& candidate : live) {
     known.insert({candidate.id, candidate.Names().back()});
-    prefixes.insert(NamesStreamsByTable(settings) ? "" : candidate.table->database + "-");
+    databases.insert(candidate.table->database);
   }
-  std::vector<std::string> vanished;
+  std::vector<Candidate> vanished;
   for (const std::string& id : synced) {
-    const auto is_selected = [&](const std::string& prefix) {
-      return id.starts_with(prefix) && select.Admit({id, id.substr(prefix.size())});
-    };
-    if (!known.contains(id) && std::ranges::any_of(prefixes, is_selected)) vanished.push_back(id);
+    if (known.contains(id)) continue;
+    for (const std::string& database : databases) {
+      const std::string prefix = NamesStreamsByTable(settings) ? "" : database + "-";
+      if (!id.starts_with(prefix)) continue;
+      const auto table = std::make_shared<Table>();
+      table->database = database;
+      table->name = id.substr(prefix.size());
+      vanished.push_back({table, id, id});
+      break;
+    }
   }
   return vanished;
 }
@@ -185,8 +194,21 @@ Selection SelectTables(Connection& connection, const Settings& settings, Purpose
   std::vector<Problem> problems;
   const std::vector<Candidate> live =
       NameTables(ListTables(connection, DatabasesToList(settings, purpose)), settings);
-  CheckPatterns(live, settings, problems);
+  const std::vector<Candidate> missing = FindVanished(live, settings, synced);
+  CheckPatterns(live, missing, settings, problems);
   const Patterns select(settings.select);
+  std::vector<std::string> vanished;
+  for (const Candidate& candidate : missing) {
+    const std::vector<std::string> names = candidate.Names();
+    if (!select.Admit(names)) continue;
+    if (std::ranges::find_first_of(names, settings.select) == names.end()) {
+      vanished.push_back(candidate.id);
+    } else {
+      problems.push_back({candidate.id,
+                          "the table is gone, or the user may no longer read it. If that is meant, "
+                          "take it out of select."});
+    }
+  }
   std::vector<Candidate> chosen =
       settings.catalog ? MatchCatalog(live, settings, select, problems) : live;
   std::vector<std::string> views_left_out;
@@ -207,8 +229,7 @@ Selection SelectTables(Connection& connection, const Settings& settings, Purpose
   tables.reserve(chosen.size());
   for (const Candidate& candidate : chosen) tables.push_back(candidate.table.get());
   DescribeTables(connection, tables);
-  return {std::move(chosen), FindVanished(live, settings, select, synced),
-          std::move(views_left_out), std::move(problems)};
+  return {std::move(chosen), std::move(vanished), std::move(views_left_out), std::move(problems)};
 }
 
 }  // namespace tap

@@ -18,6 +18,8 @@ using protocol::Outcome;
 
 constexpr std::chrono::hours kLongestRound(1);
 constexpr std::chrono::minutes kHealthyRound(1);
+// Where no pass over the binlog would see a table come back.
+constexpr std::chrono::seconds kLookAgainAfter(5);
 
 class Rounds {
  public:
@@ -40,10 +42,12 @@ class Rounds {
  private:
   Remedy Recover(const singer::Error& error) {
     if (follows_) {
+      if (error.code() != singer::ExitCode::kRetry) {
+        // A table may have vanished just as it was planned or read.
+        return rounds_ > 1 ? Remedy::kWait : Remedy::kNone;
+      }
       if (singer::Now() - begun_at_ > kHealthyRound) ++healthy_rounds_;
-      if (error.code() == singer::ExitCode::kRetry) return Remedy::kWaitForever;
-      // A table may have vanished just as it was planned or read.
-      return rounds_ > 1 ? Remedy::kWait : Remedy::kNone;
+      return Remedy::kWaitForever;
     }
     // Tables of one snapshot cannot be retried one by one, so all are. Only hints can take rows
     // back.
@@ -65,7 +69,7 @@ class Rounds {
     Progress progress(made.plans.size());
     const Round round = {settings_, bookmarks_, output_, progress, started_at};
     Failures failures;
-    ReportUnreadable(made, failures);
+    ReportUnplanned(made, failures);
 
     singer::Time next_due = started_at + kLongestRound;
     std::vector<Plan> logged;
@@ -89,14 +93,18 @@ class Rounds {
     } else {
       ReadSideBySide(round, others, std::move(connection), failures);
     }
+    const bool is_news = rounds_ == 1 || !logged.empty() || !others.empty();
     if (!logged.empty()) {
       SyncFromLog(round, std::move(logged), follows_ ? std::optional(next_due) : std::nullopt,
                   failures);
     } else if (follows_ && failures.empty()) {
       output_.PrintState();
+      if (made.plans.empty() || !made.vanished.empty()) {
+        next_due = std::min(next_due, started_at + kLookAgainAfter);
+      }
       SleepWhileRead(next_due - clock_offset - singer::Now());
     }
-    singer::LogInfo("{}", progress.Summary());
+    if (is_news) singer::LogInfo("{}", progress.Summary());
     failures.ThrowIfAny();
   }
 
@@ -118,21 +126,26 @@ class Rounds {
     return made;
   }
 
-  // A table that is gone keeps a bookmark of no plan, so that every run names it, and so that it is
-  // read whole should it come back.
-  void ReportUnreadable(const Plans& made, Failures& failures) {
+  // Each bookmark of ours gets a report in each round, so that no table goes stale in silence.
+  void ReportUnplanned(const Plans& made, Failures& failures) {
+    const std::vector<std::string> synced = bookmarks_.Ours();
+    std::set<std::string> unselected(synced.begin(), synced.end());
+    for (const Plan& plan : made.plans) unselected.erase(plan.id);
     const std::string why =
         "the table is gone, or the user may no longer read it. Its copy stays as it is.";
     for (const std::string& id : made.vanished) {
+      unselected.erase(id);
       if (gone_.insert(id).second) singer::LogWarning("{}: {}", id, why);
       Channel(output_).End({{.id = id, .outcome = Outcome::kGone, .error = why},
-                            bookmarks_.With(id, "plan", "gone")});
+                            bookmarks_.With(id, "plan", kPlanOfGone)});
     }
     for (const Problem& problem : made.problems) {
+      unselected.erase(problem.id);
       Channel(output_).End(
           {{.id = problem.id, .outcome = Outcome::kFailed, .error = problem.message}});
       failures.Add(problem.id, singer::SettingsError(problem.message));
     }
+    for (const std::string& id : unselected) output_.Add({{id, Outcome::kUnselected}});
   }
 
   const Settings& settings_;

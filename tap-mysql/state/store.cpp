@@ -159,7 +159,9 @@ Json BookmarkStore::Newest(const std::string& id) const {
 }
 
 Json BookmarkStore::Usable(const std::string& id) const {
-  return refresh_ == Refresh::kFull && Saves(id) == 0 ? Json() : Newest(id);
+  if (refresh_ == Refresh::kFull && Saves(id) == 0) return nullptr;
+  Json written = Newest(id);
+  return Member(written, "plan") == kPlanOfGone ? Json() : std::move(written);
 }
 
 }  // namespace tap

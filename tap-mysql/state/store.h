@@ -9,6 +9,10 @@
 
 namespace tap {
 
+// A table that is gone keeps a bookmark of this plan, so that every run names it, and so that it is
+// read whole should it come back.
+inline constexpr const char* kPlanOfGone = "gone";
+
 // With kFull, the bookmarks that were given are passed through but not carried on from.
 enum class Refresh { kChanges, kFull };
 

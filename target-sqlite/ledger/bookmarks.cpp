@@ -8,6 +8,13 @@
 #include "target-sqlite/decode/json_text.h"
 
 namespace target {
+namespace {
+
+const std::string kEmptyRows =
+    "UPDATE _singer_bookmarks SET (value, checkpoint, load, settled, base) = "
+    "(NULL, 0, NULL, NULL, NULL) WHERE (state_id, id) IN ";
+
+}  // namespace
 
 bool Standing::Reaches(const protocol::ReadHints& read) const {
   const auto& [number, load] = read.continues_from.value();
@@ -70,30 +77,32 @@ bool Bookmarks::Offer(const std::string& id, const std::string& text) {
 }
 
 void Bookmarks::Forget(const std::string& id) {
-  db_.Cached("DELETE FROM _singer_bookmarks WHERE state_id = ? AND id = ?").Run({state_id_, id});
+  db_.Cached("DELETE FROM _singer_bookmarks WHERE (state_id, id, table_name) = (?, ?, '')")
+      .Run({state_id_, id});
+  db_.Cached(kEmptyRows + "(SELECT ?, ?)").Run({state_id_, id});
 }
 
 void Bookmarks::ForgetAllOf(const std::string& table) {
-  db_.Cached(
-         "DELETE FROM _singer_bookmarks WHERE (state_id, id) IN "
-         "(SELECT state_id, id FROM _singer_bookmarks WHERE table_name = ?)")
+  db_.Cached(kEmptyRows + "(SELECT state_id, id FROM _singer_bookmarks WHERE table_name = ?)")
       .Run({table});
 }
 
 void Bookmarks::VoidChecksumsOf(const std::string& table, const std::string& editor) {
-  static const std::string kSql = fmt::format(
-      "UPDATE _singer_bookmarks SET value = json_replace(value, '$.{}', NULL) "
-      "WHERE table_name = ? AND (state_id, id) != (?, ?)",
-      fmt::join(protocol::kChecksumMembers, "', NULL, '$."));
-  db_.Cached(kSql).Run({table, state_id_, editor});
+  db_.Cached(
+         "UPDATE _singer_bookmarks SET disturbed = checkpoint + 1, base = NULL "
+         "WHERE table_name = ? AND (state_id, id) != (?, ?)")
+      .Run({table, state_id_, editor});
 }
 
 std::string Bookmarks::Assemble(const std::string& state, const Filter& passes) const {
+  static const std::string kSql = fmt::format(
+      "SELECT id, table_name, iif(disturbed > checkpoint, json_replace(value, '$.{}', NULL), "
+      "value) "
+      "FROM _singer_bookmarks WHERE state_id = ? AND value NOTNULL "
+      "ORDER BY id, disturbed > checkpoint DESC",
+      fmt::join(protocol::kChecksumMembers, "', NULL, '$."));
   JsonMembers bookmarks;
-  Cursor rows = db_.Cached(
-                       "SELECT id, table_name, value FROM _singer_bookmarks "
-                       "WHERE state_id = ? AND value NOTNULL ORDER BY id")
-                    .Query({state_id_});
+  Cursor rows = db_.Cached(kSql).Query({state_id_});
   for (bool more = rows.Next(); more;) {
     const std::string id = rows.Text(0);
     std::string text = rows.Text(2);

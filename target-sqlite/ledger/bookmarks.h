@@ -11,10 +11,10 @@
 
 // The owner of tap-mysql's bookmarks. Each has a row in _singer_bookmarks, which is written in the
 // transaction of its read's rows, and every state that the target gives out is assembled from those
-// rows. So a read that is refused or rolled back leaves its bookmark as it was, and a table that
-// must be read again just loses the row. A read that a mapper sends to several tables has a row for
-// each. A bookmark that the tap was given, and that the file knows nothing of, has a row without a
-// table.
+// rows. So a read that is refused or rolled back leaves its bookmark as it was. For a table that
+// must be read again the row is emptied, and stays so that an old state cannot bring the bookmark
+// back. A read that a mapper sends to several tables has a row for each. A bookmark that the tap
+// was given, and that the file knows nothing of, has a row without a table.
 namespace target {
 
 // How far a read has brought a table. See "Continuity" in docs/hints.md.
@@ -26,8 +26,11 @@ struct Standing {
   // The checkpoint that the last read went on from, and all that reads from there found departed.
   std::optional<std::int64_t> base = {};
   std::set<std::string> departed = {};
-  // The last checkpoint at which rows that an earlier checksum stands for may have changed.
+  // The checksums of any earlier checkpoint may no longer describe the table. That may be so of
+  // the last checkpoint too, whose bookmark is then given out without them.
   std::int64_t disturbed = 0;
+
+  [[nodiscard]] bool IsForgotten() const { return checkpoint.number == 0; }
 
   // Whether the table holds all that was sent up to where the read goes on from, and whether it
   // holds the rows that the read withholds as they are. REQUIRES: the read goes on from somewhere.
@@ -56,10 +59,12 @@ class Bookmarks {
   // anything changed.
   bool Offer(const std::string& id, const std::string& text);
 
+  // The next read must send the whole table.
   void Forget(const std::string& id);
 
   // These two reach every state id. The first is for a table that no read can go on with, and the
-  // second for one whose rows were edited by another than the read `editor`.
+  // second for one whose rows were edited. It spares the read `editor`, which must have saved a
+  // checkpoint that covers the edits.
   void ForgetAllOf(const std::string& table);
   void VoidChecksumsOf(const std::string& table, const std::string& editor);
 

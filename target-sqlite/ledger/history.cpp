@@ -48,6 +48,10 @@ void History::Enter() {
           .value();
 }
 
+std::optional<std::string> History::Stamp() const {
+  return db_.Cached("SELECT started_at || seconds FROM _singer_runs WHERE run = ?").Text({run_});
+}
+
 void History::Add(const TableEvent& event) {
   const Counts& counts = event.counts;
   db_.Cached(

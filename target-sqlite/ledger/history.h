@@ -35,6 +35,9 @@ class History {
   // Call at the start of each transaction, before the other members.
   void Enter();
 
+  // Changes with each transaction of this run. Nothing if the file has no record of the run.
+  [[nodiscard]] std::optional<std::string> Stamp() const;
+
   void Add(const TableEvent& event);
 
   // How many rows this run has removed from the stream's table, as far as was added.

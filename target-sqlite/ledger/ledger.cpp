@@ -41,8 +41,11 @@ void ConvertFormat1Bookmarks(Database& db, std::string_view schema) {
   db.Execute(fmt::format(kBookmarksTable, schema) + R"(
     INSERT INTO _singer_bookmarks
     SELECT state_id, read_id, table_name, NULL, plan, checkpoint, load, settled, NULL, NULL, checkpoint
-    FROM _singer_checkpoints WHERE (state_id, read_id) NOT IN
-      (SELECT state_id, read_id FROM _singer_checkpoints WHERE lacks_keys))");
+    FROM _singer_checkpoints)");
+  const Statement lacking =
+      db.Prepare("SELECT state_id, read_id FROM _singer_checkpoints WHERE lacks_keys");
+  for (Cursor rows = lacking.Query(); rows.Next();)
+    Bookmarks(db, rows.Text(0)).Forget(rows.Text(1));
   for (Cursor rows = db.Prepare("SELECT * FROM _singer_states").Query(); rows.Next();) {
     if (!HasHints(rows.Text(1))) continue;
     Bookmarks bookmarks(db, rows.Text(0));

@@ -1,5 +1,7 @@
 #include "target-sqlite/ledger/status.h"
 
+#include <map>
+
 #include "common/json.h"
 #include "common/text.h"
 #include "target-sqlite/ledger/ledger.h"
@@ -11,8 +13,8 @@ constexpr const char* kTableStatus = R"(
 SELECT t.name AS "table", t.stream, t.state_id, t.synced_at,
        round((julianday() - julianday(t.synced_at)) * 86400, 3) AS age_seconds, t.highest_key,
        r.run, r.outcome, r.received, r.inserted, r.updated, r.unchanged, r.deleted, r.message,
-       CASE WHEN r.outcome = 'gone' THEN 'gone' WHEN coalesce(r.run, 0) < last.run THEN 'unread' END
-         AS not_current
+       CASE WHEN r.outcome = 'unselected' OR coalesce(r.run, 0) < last.run THEN 'unread'
+            WHEN r.outcome IN ('gone', 'failed') THEN r.outcome END AS not_current
 FROM _singer_tables t LEFT JOIN
      (SELECT max(run), * FROM _singer_table_runs GROUP BY table_name) r ON r.table_name = +t.name
      LEFT JOIN (SELECT max(run) AS run, state_id FROM _singer_runs WHERE outcome = 'done'
@@ -25,7 +27,7 @@ SELECT r.run, r.state_id, r.started_at, r.seconds, r.outcome, count(t.run) AS ta
        coalesce(sum(updated), 0) AS updated, coalesce(sum(unchanged), 0) AS unchanged,
        coalesce(sum(deleted), 0) AS deleted, r.message
 FROM (SELECT * FROM _singer_runs ORDER BY run DESC LIMIT 10) r
-     LEFT JOIN _singer_table_runs t ON t.run = r.run
+     LEFT JOIN _singer_table_runs t ON t.run = r.run AND t.outcome != 'unselected'
 GROUP BY r.run ORDER BY r.run DESC)";
 
 singer::Json QueryObjects(Database& db, const char* sql) {
@@ -84,12 +86,15 @@ singer::Json TableStatus(Database& db) {
 }
 
 std::string NotCurrent(const singer::Json& tables) {
+  const std::map<std::string, std::string> reasons = {
+      {"gone", "its source is gone, or may no longer be read"},
+      {"failed", "its last read failed"},
+      {"unread", "the last run did not read it"}};
   std::string lines;
   for (const singer::Json& table : tables) {
     if (table["not_current"].is_null()) continue;
-    lines += singer::Printable(singer::TextOf(table["table"])) + " is not kept current: " +
-             (table["not_current"] == "gone" ? "its source is gone, or may no longer be read.\n"
-                                             : "the last whole run did not read it.\n");
+    lines += singer::Printable(singer::TextOf(table["table"])) +
+             " is not kept current: " + reasons.at(table["not_current"]) + ".\n";
   }
   return lines;
 }

@@ -106,7 +106,7 @@ std::string WriteSql(const Layout& layout, KeySpelling spelling, StoredRows stor
   if (stored_rows == StoredRows::kObserved) {
     condition = fmt::format("_singer_met(t.{}, {})", layout.rowid, condition);
   }
-  if (spelling == KeySpelling::kAsStored && CaseMayDiffer(layout)) {
+  if (spelling == KeySpelling::kAsStored) {
     condition =
         fmt::format("CASE WHEN NOT ({}) THEN {} END", differ(layout.Named(layout.key)), condition);
   }
@@ -161,16 +161,23 @@ void RowWriter::WriteAtOnce(Rows rows, RowSet* seen) {
     ++met;
   });
   if (AllExtendTable(rows)) db_.feed().ImplyRowids(KeyCell());
-  // Setting a key rewrites its index, even to the same value. So that is left to a second pass,
-  // if the first may have passed over a row. With triggers only new rows come here.
-  write(KeySpelling::kAsStored);
+  const bool postponed = PostponesKeys();
+  if (postponed) write(KeySpelling::kAsStored);
   const auto sent = static_cast<std::int64_t>(rows.size());
   const std::int64_t taken = watch.inserted() + (observed ? met : watch.updated());
-  if (taken < sent && !layout_.has_triggers && CaseMayDiffer(layout_)) write(KeySpelling::kAsSent);
+  if (!postponed || taken < sent) write(KeySpelling::kAsSent);
   watch.AddTo(counts_, sent);
   if (seen == nullptr || observed) return;
   const std::size_t key = KeyCell();
   for (std::size_t i = 0; i < rows.size(); ++i) seen->Add(rows.At(i, key).integer);
+}
+
+// Setting a key rewrites its index, even to the same value. So a key that may differ in case is
+// left to a second pass, unless a trigger or a unique index could tell the order of the rows.
+bool RowWriter::PostponesKeys() const {
+  return CaseMayDiffer(layout_) && !layout_.has_triggers &&
+         !db_.Cached("SELECT 1 FROM pragma_index_list(?) WHERE \"unique\" AND origin != 'pk'")
+              .Integer({layout_.table});
 }
 
 std::size_t RowWriter::KeyCell() const { return layout_.Find(layout_.key[0])->cell.value(); }

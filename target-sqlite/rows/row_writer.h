@@ -30,6 +30,7 @@ class RowWriter {
  private:
   void WriteAtOnce(Rows rows, RowSet* seen);
   void WriteSingly(Rows row, RowSet* seen);
+  [[nodiscard]] bool PostponesKeys() const;
   [[nodiscard]] std::size_t KeyCell() const;
   [[nodiscard]] bool AllExtendTable(Rows rows);
 

@@ -63,6 +63,14 @@ ForeignChange Destination::Begin() {
   locks_.InTurn(patience_, [this] { db_.Cached("BEGIN IMMEDIATE").Run(); });
   db_.Cached("SELECT 1 FROM sqlite_master LIMIT 1").Run();  // Notices others' new tables.
   if (!HasLedger(db_)) CreateLedger(db_);
+  if (stamp_ && stamp_ != history_.Stamp()) {
+    stamp_.reset();
+    throw StorageError(
+        fmt::format("The file {} was restored from a backup during this run. Run again, with the "
+                    "state of target-sqlite --print-state.",
+                    settings_.database),
+        singer::ExitCode::kRetry);
+  }
   history_.Enter();
   journal_.RequireSameFile();  // The log is open by now.
   const auto earlier = std::exchange(data_version_, db_.Cached("PRAGMA data_version").Integer());
@@ -102,7 +110,9 @@ void Destination::Commit() {
   Analyze(db_, std::exchange(to_analyze_, {}));
   schema_version_ = db_.Cached("PRAGMA schema_version").Integer();
   journal_.RequireSameFile();
+  std::optional<std::string> stamp = history_.Stamp();
   db_.Cached("COMMIT").Run();
+  stamp_ = std::move(stamp);
   ForgetSavepoints();
   journal_.RequireSameFile();
 }
@@ -115,7 +125,7 @@ void Destination::StopWaiting() {
 bool Destination::Idle() {
   journal_.RequireSameFile();
   if (db_.InTransaction()) return false;
-  if (journal_.is_private()) journal_.Settle(patience_);
+  journal_.Rest(patience_);
   return schema_version_ && schema_version_ != db_.Cached("PRAGMA schema_version").Integer();
 }
 

@@ -77,6 +77,7 @@ class Destination {
   bool follows_ = false;
   std::optional<std::int64_t> data_version_;
   std::optional<std::int64_t> schema_version_;
+  std::optional<std::string> stamp_;  // The history's, at the last commit.
   // Where one is not set, the start of the transaction serves, which costs no journal.
   bool state_savepoint_ = false;
   bool read_savepoint_ = false;

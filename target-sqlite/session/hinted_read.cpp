@@ -37,18 +37,16 @@ TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema)
         "or its own --state-id and table_names.",
         entry.name, entry.source, hints.source);
   }
-  if (choice.continued && !destination.directory().CanGoOn(entry)) {
-    destination.bookmarks().ForgetAllOf(entry.name);
-  }
+  const bool sound = choice.continued && destination.directory().CanGoOn(entry);
+  if (choice.continued && !sound) destination.bookmarks().ForgetAllOf(entry.name);
   if (!hints.continues_from) return choice;
   if (settings.For(schema.stream).load_method == LoadMethod::kOverwrite) {
     throw singer::SettingsError(
         "The tap sends only what has changed, so load_method overwrite would lose the other rows. "
         "Use upsert, or run the tap with --full-refresh.");
   }
-  const auto standing =
-      choice.continued ? destination.bookmarks().Find(hints.id, entry.name) : std::nullopt;
-  if (!standing || !standing->Reaches(hints)) {
+  const auto standing = sound ? destination.bookmarks().Find(hints.id, entry.name) : std::nullopt;
+  if (!standing || !(standing->Reaches(hints) || standing->IsForgotten())) {
     const std::string message = fmt::format(
         "The tap's state is ahead of the table \"{}\" in {}, which was removed, altered, restored "
         "from a backup, or filled with other settings or under another state id. Take the state "
@@ -57,9 +55,9 @@ TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema)
     if (!standing) throw TableIsLost(message);
     throw singer::Error(message);
   }
-  if (!standing->HoldsWithheld(hints)) {
+  if (standing->IsForgotten() || !standing->HoldsWithheld(hints)) {
     throw singer::Error(fmt::format("The tap's state is older than the table \"{}\", and the tap "
-                                    "leaves out rows that have changed there since. "
+                                    "leaves out rows that it lacks or that have changed there. "
                                     "Run again with the state that this run prints, or that of "
                                     "target-sqlite --print-state.",
                                     entry.name),
@@ -153,7 +151,10 @@ void HintedRead::Report(const protocol::Report& report) {
   if (done && !backfill && (!hints_.continues_from || hints_.continues_from->load)) {
     table().entry().match_columns.reset();
   }
-  Record(lacking_ > 0 ? "incomplete" : done ? "done" : "partial", report.highest_key);
+  Record(lacking_ > 0 ? "incomplete"
+         : done       ? "done"
+                      : "partial",
+         report.highest_key, report.checkpoint ? hints_.id : "");
   // A read of the binlog is current at each checkpoint, though it may never be done.
   if (done || (report.checkpoint && !report.checkpoint->load && hints_.tombstones)) {
     if (done || indexes_ != Indexes::kBuilt) BuildIndexes();
@@ -171,13 +172,14 @@ void HintedRead::SaveStanding(const protocol::Checkpoint& checkpoint) {
   standing.checkpoint = checkpoint;
   if (!checkpoint.load) standing.settled = checkpoint.number;
 
-  const auto base =
-      hints_.continues_from ? std::optional(hints_.continues_from->number) : std::nullopt;
+  // Only checksums that held can tell all that has departed.
+  auto base = hints_.continues_from ? std::optional(hints_.continues_from->number) : std::nullopt;
+  if (base != standing.base && base < standing.disturbed) base.reset();
   if (std::exchange(standing.base, base) != base) standing.departed.clear();
   standing.departed.insert(hints_.departed.begin(), hints_.departed.end());
   // What a load sends after its first checkpoint comes again if it is resumed from there.
   if (!first_checkpoint_) first_checkpoint_ = checkpoint.number;
-  if (base ? !hints_.departed.empty() : HasEdited()) standing.disturbed = *first_checkpoint_;
+  if (!base || !hints_.departed.empty()) standing.disturbed = *first_checkpoint_;
   bookmarks.Save(hints_.id, layout().table, standing);
 }
 

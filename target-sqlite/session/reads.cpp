@@ -189,7 +189,10 @@ void Reads::Attempt(const std::string& id, const std::string& stream, Stage stag
     // again.
     const bool may_stay = stage == Stage::kReport && StreamsOf(id).size() == 1 &&
                           !hinted_.at(stream).layout().key.empty();
-    if (!UndoAlone(id) && !may_stay) throw;
+    if (!UndoAlone(id)) {
+      if (!may_stay) throw;
+      hinted_.at(stream).Pause();
+    }
     if (refused_.size() < kMostRefusalsLogged) singer::Log(singer::LogLevel::kError, error.what());
     refused_[id] = stream;
     if (refusal_code_ == singer::ExitCode::kRetry) refusal_code_ = error.code();
@@ -223,7 +226,7 @@ void Reads::Take(const protocol::Report& report, const State& state) {
       bookmarks.Offer(id, text->second);
     }
   };
-  if (!report.checkpoint) offer();  // Before the read can void its checksums.
+  if (!report.checkpoint) offer();  // Before the bookmark may be forgotten.
   const bool reached = report.outcome == Outcome::kDone || report.outcome == Outcome::kPartial;
   if (!reached) RecordWithoutRows(report, id);
   const std::vector<std::string> streams = StreamsOf(id);
@@ -258,6 +261,8 @@ void Reads::RecordWithoutRows(const protocol::Report& report, const std::string&
   if (report.outcome == Outcome::kGone && !is_there) {
     return destination_.bookmarks().Forget(report.id);
   }
+  if (report.outcome == Outcome::kUnselected && !is_there) return;
+  if (report.outcome == Outcome::kGone) tables_.erase(entry->name);
   if (entry) std::tie(event.stream, event.table) = std::tie(entry->stream, entry->name);
   if (is_there && report.outcome == Outcome::kSkipped && !tables.empty()) {
     tables_.insert(entry->name);

@@ -69,7 +69,7 @@ class Reads {
   // The read that has written since the savepoint: nothing if none has, and empty if not just one.
   std::optional<std::string> writer_;
 
-  std::set<std::string> tables_;                // Of all hinted reads so far.
+  std::set<std::string> tables_;                // Those that hinted reads keep current.
   std::map<std::string, std::string> refused_;  // Streams by id.
   singer::ExitCode refusal_code_ = singer::ExitCode::kRetry;
   std::map<std::string, Lacking> lacking_;  // By table.

@@ -224,6 +224,7 @@ void ApplyAll(Input& input, Session& session) {
   Pacer pacer(session);
   std::optional<Clock::time_point> stop_by;
   while (true) {
+    const bool state_waits = session.CanCommit();
     std::optional<Message> message = input.Next(pacer.deadline());
     if (singer::StopRequested() && !stop_by) {
       if (!session.tap().open()) throw singer::Interrupted();
@@ -237,7 +238,7 @@ void ApplyAll(Input& input, Session& session) {
     }
     if (message) pacer.Take(std::move(*message));
     pacer.CommitIfDue();
-    if (!message) session.Idle();
+    if (!message && !state_waits) session.Idle();
   }
 }
 

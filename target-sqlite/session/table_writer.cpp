@@ -120,16 +120,13 @@ void TableWriter::OnForeignChange(ForeignChange change) {
   }
 }
 
-void TableWriter::Record(const std::string& outcome,
-                         const std::optional<std::string>& highest_key) {
+void TableWriter::Record(const std::string& outcome, const std::optional<std::string>& highest_key,
+                         const std::string& covered_by) {
   rows_added_or_removed_ += counts_.inserted + counts_.deleted;
-  edited_ += counts_.updated + counts_.deleted;
   removed_ += counts_.deleted;
   if (!destination_.follows()) removed_for_limit_ += counts_.deleted;
-  if (edited_ > 0) {
-    const auto& hints = table_.schema()->hints;
-    destination_.bookmarks().VoidChecksumsOf(layout().table,
-                                             hints && hints->continues_from ? hints->id : "");
+  if (counts_.updated + counts_.deleted > 0) {
+    destination_.bookmarks().VoidChecksumsOf(layout().table, covered_by);
   }
   table_.SaveEntry();
   destination_.history().Add({table_.entry().stream, layout().table, started_, outcome,

@@ -54,14 +54,12 @@ class TableWriter {
   void RestoreCaselessKey();
 
   // Adds what has happened since the last call to the history, and voids the checksums that it may
-  // have made wrong.
-  void Record(const std::string& outcome, const std::optional<std::string>& highest_key = {});
+  // have made wrong. `covered_by` is the read whose new checkpoint covers it, if there is one.
+  void Record(const std::string& outcome, const std::optional<std::string>& highest_key = {},
+              const std::string& covered_by = "");
 
   // Asks for new statistics if the table has none, or has changed much.
   void RefreshStatistics();
-
-  // Whether the read has updated or removed a row.
-  [[nodiscard]] bool HasEdited() const { return edited_ + counts_.updated + counts_.deleted > 0; }
 
   [[nodiscard]] Destination& destination() { return destination_; }
   [[nodiscard]] Table& table() { return table_; }
@@ -80,8 +78,7 @@ class TableWriter {
   Table table_;
   Counts counts_;
   std::int64_t rows_added_or_removed_ = 0;  // Since the statistics were last gathered.
-  std::int64_t edited_ = 0;                 // Up to the last Record, like the next.
-  std::int64_t removed_ = 0;
+  std::int64_t removed_ = 0;                // Up to the last Record, like the next.
   std::int64_t removed_for_limit_ = 0;
   Remover remover_;
   std::optional<RowWriter> writer_;

@@ -96,6 +96,11 @@ void Journal::Settle(singer::Duration patience) {
   logging_ = true;
 }
 
+void Journal::Rest(singer::Duration patience) {
+  if (openings_) Settle(patience);
+  if (logging_) db_.Execute("PRAGMA wal_checkpoint(PASSIVE)");
+}
+
 // Another run may have opened the file before it was watched.
 bool Journal::HasVisitor() const {
   pollfd opened = {openings_->get(), POLLIN, 0};

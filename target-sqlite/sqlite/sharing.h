@@ -53,11 +53,15 @@ class Journal {
 
   // Has no effect unless this run created the file. REQUIRES: no transaction has begun yet.
   void KeepPrivate();
-  [[nodiscard]] bool is_private() const { return openings_.has_value(); }
 
   // Turns the write-ahead log on, unless the file is private and no program has opened it.
   // REQUIRES: no transaction is open.
   void Settle(singer::Duration patience);
+
+  // Call while no message comes. Settles a private file. Of any other it copies the log into the
+  // file, so that a reader finds nothing to apply to a file that has just taken the name.
+  // REQUIRES: no transaction is open.
+  void Rest(singer::Duration patience);
 
   // Call after writing about so many bytes. Starts a private file's pages on their way to the disk,
   // so that the commit has little to wait for.

@@ -181,6 +181,11 @@ singer::ExitCode Verify(const Settings& settings, Input& input, ReportFormat for
       break;
     }
     tap.Observe(*message);
+    if (tap.follows() == true) {
+      throw singer::SettingsError(
+          "With --follow the tap never ends. To verify, leave it out and set replication_method to "
+          "LOG_BASED.");
+    }
     verifier.Apply(*message);
   }
   if (tap.failure()) throw singer::Error(*tap.failure());

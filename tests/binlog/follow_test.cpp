@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -128,6 +129,7 @@ class Frozen : public testing::Test {
   }
 
   Sandbox sandbox_;
+  TempFolder folder_;
 };
 
 TEST_F(Frozen, ByARefusalEndsTheLine) {
@@ -157,6 +159,63 @@ TEST_F(Frozen, ByADropInTheCopyEndsTheLineAndTheNextRunHeals) {
     EXPECT_THAT(outcome.target.err, HasSubstr("was dropped from the copy"));
     SyncAndCompare(sandbox_);
   }
+}
+
+TEST_F(Frozen, ByARestoreEndsTheLineAndTheNextRunHeals) {
+  const SyncOutcome outcome = FollowUntilFailure([&] {
+    sandbox_.Copy().Execute("VACUUM INTO '" + (folder_ / "backup.db") + "'");
+    sandbox_.source().Execute("UPDATE t SET v = 1");
+    EXPECT_TRUE(Eventually([&] { return sandbox_.Copy().Text("SELECT min(v) FROM t") == "1"; }));
+    Process({"sqlite3", "-cmd", ".timeout 5000", "copy.db", ".restore " + (folder_ / "backup.db")},
+            sandbox_.Inside())
+        .Wait();
+  });
+  EXPECT_THAT(outcome.target.err, HasSubstr("was restored from a backup"));
+  SyncAndCompare(sandbox_);
+}
+
+TEST(Follow, PicksUpATableThatComesBack) {
+  Sandbox sandbox;
+  UseTheLog(sandbox);
+  sandbox.source().Execute("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
+  Follower follower(sandbox);
+  ASSERT_TRUE(follower.Shows("SELECT id FROM t", "1"));
+  sandbox.source().Execute("DROP TABLE t");
+  ASSERT_TRUE(follower.Shows("SELECT outcome FROM _singer_table_runs", "gone"));
+  sandbox.source().Execute("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (2)");
+  EXPECT_TRUE(follower.Shows("SELECT id FROM t", "2"));
+}
+
+TEST(Follow, PicksUpATableThatIsGrantedAgain) {
+  Sandbox sandbox;
+  UseTheLog(sandbox);
+  sandbox.source().Execute("CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE z LIKE t");
+  SyncAndCompare(sandbox);
+  sandbox.source().Execute(
+      fmt::format("REVOKE SELECT ON `{0}`.* FROM {0}; GRANT SELECT ON z TO {0}", sandbox.name()));
+  Follower follower(sandbox);
+  ASSERT_TRUE(follower.Shows("SELECT stream FROM _singer_table_runs WHERE outcome = 'gone'", "t"));
+  sandbox.source().Execute("INSERT INTO t VALUES (1); GRANT SELECT ON t TO " + sandbox.name());
+  EXPECT_TRUE(follower.Shows("SELECT id FROM t", "1"));
+}
+
+TEST(Follow, NamesTablesThatItDoesNotKeepAndLetsThemBeDropped) {
+  Sandbox sandbox;
+  UseTheLog(sandbox);
+  sandbox.source().Execute(
+      "CREATE TABLE t (id INT PRIMARY KEY); CREATE TABLE gone LIKE t; CREATE TABLE out_ LIKE t");
+  SyncAndCompare(sandbox);
+  sandbox.ConfigureTap(R"({"replication_method": "LOG_BASED", "select": ["!out_"]})");
+  Follower follower(sandbox);
+  ASSERT_TRUE(follower.Shows("SELECT count(*) FROM gone", "0"));
+  sandbox.source().Execute("DROP TABLE gone");
+  ASSERT_TRUE(
+      follower.Shows("SELECT count(*) FROM _singer_table_runs WHERE outcome = 'gone'", "1"));
+  EXPECT_THAT(Process(Sandbox::Target({"--status"}), sandbox.Inside()).Wait().out,
+              testing::AllOf(HasSubstr("gone is not kept"), HasSubstr("out_ is not kept")));
+  sandbox.Copy().Execute("DROP TABLE gone");
+  sandbox.source().Execute("INSERT INTO t VALUES (1)");
+  EXPECT_TRUE(follower.Shows("SELECT id FROM t", "1"));
 }
 
 TEST(Follow, CountsDeletesByCommit) {

@@ -53,11 +53,12 @@ class Format1WithItsSource : public Format1 {
   Format1WithItsSource() {
     source_.Execute("CREATE DATABASE shop CHARACTER SET utf8mb4; USE shop;" +
                     ReadFile(SourcePath("tests/migration/source.sql"), "source"));
+    source_.Execute("CREATE USER reader; GRANT SELECT ON shop.* TO reader");
     folder_.Write("target.json", R"({"database": "copy.db", "table_names": {"mine": "mine"}})");
   }
 
   [[nodiscard]] std::string Tap() const {
-    return fmt::format("tap-mysql -c '{}' --url mysql://root@127.0.0.1:{}/shop",
+    return fmt::format("tap-mysql -c '{}' --url mysql://reader@127.0.0.1:{}/shop",
                        SourcePath("tests/migration/tap.json"), server_.port());
   }
 

@@ -95,6 +95,21 @@ TEST_F(TargetFaults, AFileThatTakesItsPlaceIsUnharmed) {
   }
 }
 
+TEST_F(TargetFaults, AQuietRunLeavesNothingInTheLogForAnotherFile) {
+  Process target(Target(), kLive);
+  target.Write(Schema("t", kIdAndV) + Rows({1}) + State("1"));
+  ASSERT_TRUE(Prints(target, "1\n"));
+  const std::string alone = folder_ / "alone.db";
+  EXPECT_TRUE(Eventually([&] {
+    std::filesystem::copy_file(file_, alone, std::filesystem::copy_options::overwrite_existing);
+    try {
+      return Sqlite(alone).Text("SELECT id FROM t") == "1";
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  }));
+}
+
 TEST_F(TargetFaults, AFileThatIsMovedAwayKeepsWhatWasCommitted) {
   Process target(Target(), kLive);
   target.Write(Schema("t", kIdAndV) + Rows({1}) + State("1"));

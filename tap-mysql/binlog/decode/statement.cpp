@@ -159,8 +159,12 @@ class Classifier {
     if (tokens_.Accept({"DROP"})) return ReadDrop();
     if (tokens_.Accept({"RENAME"})) return tokens_.Accept({"USER"}) ? kHarmless : ReadAllNames();
     if (tokens_.Accept({"TRUNCATE", "REPAIR"})) return ReadAllNames();
-    if (tokens_.AtEnd() || tokens_.Accept({"SAVEPOINT", "RELEASE", "GRANT", "REVOKE", "FLUSH",
-                                           "OPTIMIZE", "INSTALL", "UNINSTALL"})) {
+    if (tokens_.Accept({"GRANT"})) {
+      if (tokens_.SkipThrough({"ON"})) ReadAllNames();
+      return kPossibleCreation;
+    }
+    if (tokens_.AtEnd() || tokens_.Accept({"SAVEPOINT", "RELEASE", "REVOKE", "FLUSH", "OPTIMIZE",
+                                           "INSTALL", "UNINSTALL"})) {
       return kHarmless;
     }
     return WritesSystemTable() ? kHarmless : kWrite;

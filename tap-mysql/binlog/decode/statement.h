@@ -30,7 +30,7 @@ struct Statement {
     kXaEnd,
     kXaCommit,
     kXaRollback,
-    kPossibleCreation,  // Makes `tables` unless they exist.
+    kPossibleCreation,  // May make `tables`, or let them be seen. Changes none.
     kDefinition,        // Makes, changes, empties or removes `tables`.
     kWrite,             // Through triggers, views and functions it may change any table.
   };
