@@ -44,8 +44,9 @@ void ConvertFormat1Bookmarks(Database& db, std::string_view schema) {
     FROM _singer_checkpoints)");
   const Statement lacking =
       db.Prepare("SELECT state_id, read_id FROM _singer_checkpoints WHERE lacks_keys");
-  for (Cursor rows = lacking.Query(); rows.Next();)
+  for (Cursor rows = lacking.Query(); rows.Next();) {
     Bookmarks(db, rows.Text(0)).Forget(rows.Text(1));
+  }
   for (Cursor rows = db.Prepare("SELECT * FROM _singer_states").Query(); rows.Next();) {
     if (!HasHints(rows.Text(1))) continue;
     Bookmarks bookmarks(db, rows.Text(0));
