@@ -8,6 +8,8 @@
 // - Long identifiers: there are none.
 // - A bare date, A date with a time, Fractions: a literal has its column's type and digits.
 // - Times outside a day: a TIME lies within one.
+//
+// No NULL TIME is grouped either, since MySQL 9.6 can make a group of each such row.
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -183,16 +185,18 @@ class RandomQueries : public testing::Test {
       from +=
           fmt::format(" JOIN t{0} b ON a.{1} = b.{1}", dice_.Between(0, kTables - 1), joined.sql);
     }
-    if (!dice_.OneIn(3)) from += " WHERE " + Filter();
+    from += " WHERE " + (dice_.OneIn(3) ? "TRUE" : Filter());
     const Term any = AnyColumn("a.");
+    const std::string grouped =
+        any.domain->type.starts_with("TIME(") ? from + " AND " + any.sql + " IS NOT NULL" : from;
     const Term sortable = AnyColumn("a.", /*ordered=*/true);
     switch (dice_.Between(0, 4)) {
       case 0:
         return {{{"a.n", whole}, any}, from};
       case 1:
-        return {{any, {"count(*)", whole}}, from + " GROUP BY " + any.sql};
+        return {{any, {"count(*)", whole}}, grouped + " GROUP BY " + any.sql};
       case 2:
-        return {{{"DISTINCT " + any.sql, any.domain}}, from};
+        return {{{"DISTINCT " + any.sql, any.domain}}, grouped};
       case 3:
         return {{{"min(" + sortable.sql + ")", sortable.domain},
                  {"max(" + sortable.sql + ")", sortable.domain},
