@@ -82,8 +82,9 @@ bench:
 
 fuzz: test-programs
 	@scripts/install-packages fuzz
-	CC=clang CXX=clang++ $(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=Fuzz \
-		-DCMAKE_CXX_FLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	CC=clang-22 CXX=clang++-22 $(CONFIGURE) -B build-fuzz -DCMAKE_BUILD_TYPE=Fuzz \
+		-DCMAKE_CXX_FLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link \
+		--gcc-install-dir=$$(dirname "$$(g++ -print-libgcc-file-name)")"
 	$(call BUILD,build-fuzz) --target fuzz_events
 	scripts/fuzz build build-fuzz
 

@@ -2,11 +2,6 @@
 function(check_strictly name)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion
                                          $<$<BOOL:${WARNINGS_AS_ERRORS}>:-Werror>)
-  # GCC 12 reports an impossible overlap in "text" + std::string (its bug 105329), and the
-  # contents of an empty std::optional as uninitialized.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(${name} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
-  endif()
 endfunction()
 
 # A library of every .cpp file in the given folders, other than main.cpp.

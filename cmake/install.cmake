@@ -10,6 +10,10 @@ function(install_program name)
                      COMMAND ${name} --about --format bash > ${completion}
                      DEPENDS ${name})
   add_custom_target(${name}-manual ALL DEPENDS ${page}.gz ${completion})
+  # A host that gets the package may have an older libstdc++ than the compiler's. The system's own
+  # stays in use by the shared libraries, so ours is hidden from them.
+  target_link_options(${name} PRIVATE
+                      "$<$<CONFIG:Release>:-static-libstdc++;LINKER:--exclude-libs,libstdc++.a>")
   # Keeps a client library under MYSQL_CLIENT_PREFIX within reach.
   set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${name})

@@ -69,6 +69,7 @@ std::optional<Time> ParseTime(std::string_view text) {
         std::min(plain.find_first_not_of("0123456789", point + 1), plain.size());
     if (end > point + 7) plain.erase(point + 7, end - point - 7);
   }
+  // std::chrono::from_stream would refuse 1:2:3, and the offset -5.
   for (const char* format : {"%F %T %Ez", "%F %T %z", "%F %T", "%F %R %Ez", "%F %R", "%F"}) {
     std::istringstream input(plain);
     Time time;

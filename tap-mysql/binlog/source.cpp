@@ -191,7 +191,10 @@ Source::Located Source::FollowFailover(const GtidSet& seen) {
       std::nullopt, "this is another server, and its GTIDs do not show where to carry on"};
   if (seen.empty() || !end.gtids.Contains(seen)) return kLost;
   LogListener deaf;
-  LogReader reader({{}, server_, 0, seen}, deaf);
+  Position start;
+  start.server = server_;
+  start.gtids = seen;
+  LogReader reader(start, deaf);
   try {
     OpenLog log(endpoint_, server_,
                 {"", 4, connection_.is_mariadb() ? seen.Text() : seen.Encoded()}, AtLogEnd::kStop);

@@ -17,7 +17,7 @@ using singer::TextOf;
 bool IsBlank(const Json& value) { return value.empty() || TextOf(value).empty(); }
 
 // Names are written with - or with _, in the metadata or on the entry itself.
-const Json& Lookup(const Json& metadata, const Json& entry, const std::string& name) {
+const Json& Lookup(const Json& metadata, const Json& entry, std::string_view name) {
   const std::string underscored = singer::ReplaceAll(name, "-", "_");
   for (const Json* found :
        {&Member(metadata, name), &Member(metadata, underscored), &Member(entry, underscored)}) {
@@ -46,8 +46,7 @@ Json SettingsOf(const Json& metadata, const Json& entry) {
     const std::string written = TextOf(Lookup(metadata, entry, name));
     if (written.empty()) continue;
     std::string method = singer::Upper(singer::Trim(written));
-    std::ranges::replace_if(
-        method, [](char c) { return c == '-' || c == ' '; }, '_');
+    std::ranges::replace_if(method, [](char c) { return c == '-' || c == ' '; }, '_');
     settings["replication_method"] = method;
   }
   // Catalogs often keep a key that their method does not use.

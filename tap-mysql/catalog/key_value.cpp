@@ -20,8 +20,7 @@ bool HoldsOnly(std::string_view text, std::string_view allowed) {
 // MySQL stores days such as 2019-04-00, which no calendar parses.
 bool IsSpelledAsOurs(std::string_view text) {
   std::string shape(text);
-  std::ranges::replace_if(
-      shape, [](char c) { return c >= '0' && c <= '9'; }, '0');
+  std::ranges::replace_if(shape, [](char c) { return c >= '0' && c <= '9'; }, '0');
   return shape == "0000-00-00" || shape == "0000-00-00T00:00:00+00:00" ||
          shape == "0000-00-00T00:00:00.000000+00:00";
 }

@@ -25,8 +25,7 @@ bool IsReserved(std::string_view name) {
 
 std::string DefaultTableName(std::string_view stream) {
   std::string name(stream);
-  std::ranges::replace_if(
-      name, [](char c) { return c == '-' || c == '.' || c == '\0'; }, '_');
+  std::ranges::replace_if(name, [](char c) { return c == '-' || c == '.' || c == '\0'; }, '_');
   return IsReserved(name) ? "t_" + name : name;
 }
 

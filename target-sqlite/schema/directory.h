@@ -42,7 +42,10 @@ class TableDirectory {
   [[nodiscard]] bool HasTriggers(const std::string& table);
 
   // Call when another program has changed the schema.
-  void Forget() { unsigned_ = triggered_ = std::nullopt; }
+  void Forget() {
+    unsigned_.reset();
+    triggered_.reset();
+  }
 
  private:
   [[nodiscard]] bool HasEntries();

@@ -91,11 +91,11 @@ RandomColumn IntegerColumn(Dice& dice) {
 RandomColumn DecimalColumn(Dice& dice) {
   const int precision = dice.Between(1, dice.OneIn(2) ? 20 : 65);
   const int scale = dice.Between(0, std::min(precision, 30));
-  return {
-      fmt::format("DECIMAL({}, {})", precision, scale), [=](Dice& roll) {
-        const std::string whole = Digits(roll, roll.Between(0, precision - scale));
-        return roll.Pick({"", "-"}) + whole + "." + Digits(roll, roll.Between(0, scale)).substr(1);
-      }};
+  return {fmt::format("DECIMAL({}, {})", precision, scale), [=](Dice& roll) {
+            const std::string whole = Digits(roll, roll.Between(0, precision - scale));
+            return roll.Pick({"", "-"}) + whole + "." +
+                   Digits(roll, roll.Between(0, scale)).substr(1);
+          }};
 }
 
 }  // namespace

@@ -100,9 +100,8 @@ std::vector<Domain> MakeDomains(Dice& dice) {
   }
   add("VARCHAR(9) COLLATE utf8mb4_bin", kOther, word);
   add("VARCHAR(9) COLLATE latin1_general_cs", kOther, word).ordered = false;
-  add("ENUM('z', 'a', 'M')", kCaseless, [&] {
-    return dice.Pick({"'z'", "'a'", "'m'"});
-  }).ordered = false;
+  add("ENUM('z', 'a', 'M')", kCaseless, [&] { return dice.Pick({"'z'", "'a'", "'m'"}); }).ordered =
+      false;
   return domains;
 }
 

@@ -1,8 +1,7 @@
-find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(power_cut MODULE power_cut/vfs.cpp)
-target_link_libraries(power_cut PRIVATE SQLite::SQLite3)
+target_link_libraries(power_cut PRIVATE SQLite3::SQLite3)
 
 add_test_program(target_tests ZLIB::ZLIB)
 target_compile_definitions(target_tests PRIVATE POWER_CUT_LIBRARY="$<TARGET_FILE:power_cut>")
