@@ -47,8 +47,7 @@ void RequireStdoutReader() {
 }
 
 std::string ReadFile(const std::string& path, std::string_view role) {
-  if ((path.find("://") != std::string::npos || path.find('{') != std::string::npos) &&
-      access(path.c_str(), F_OK) != 0) {
+  if ((path.contains("://") || path.contains('{')) && access(path.c_str(), F_OK) != 0) {
     // Not quoted: a URL or JSON text may hold a password.
     throw SettingsError(fmt::format("The {} must be given as the path of a file.", role));
   }

@@ -108,7 +108,7 @@ class Normalizer {
     if (Lists(types, "object")) return Nested(declared, given, path);
     if (Lists(types, "array")) return List(declared, given, path);
     if (given.is_structured()) Reject(path, "a single value");
-    const std::string text = TextOf(given);
+    std::string text = TextOf(given);
     if (Member(declared, "writeOnly") == true) return text;
     if (Trim(text).empty()) return nullptr;
     if (declared.contains("enum")) return Choice(declared["enum"], text, path);

@@ -48,9 +48,8 @@ std::optional<Duration> ParseDuration(std::string_view text) {
   if (error != std::errc()) return std::nullopt;
   const std::string word = " " + Lower(Trim({end, text.end()})) + " ";
   for (const TimeUnit& unit : kTimeUnits) {
-    if (unit.spellings.find(word) != std::string_view::npos &&
-        word.find(' ', 1) == word.size() - 1 && std::abs(count) * unit.length <= kLongestDuration &&
-        !std::isnan(count)) {
+    if (unit.spellings.contains(word) && word.find(' ', 1) == word.size() - 1 &&
+        std::abs(count) * unit.length <= kLongestDuration && !std::isnan(count)) {
       return std::chrono::round<Duration>(count * unit.length);
     }
   }

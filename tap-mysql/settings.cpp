@@ -18,7 +18,7 @@ std::optional<BatchOptions> ReadBatchOptions(const Json& config) {
   std::string root = TextOf(Member(Member(config, "storage"), "root"));
   constexpr std::string_view kScheme = "file://";
   if (root.starts_with(kScheme)) root = singer::PercentDecode(root.substr(kScheme.size()));
-  if (root.empty() || root.find("://") != std::string::npos) {
+  if (root.empty() || root.contains("://")) {
     throw singer::SettingsError("batch_config.storage.root must be a local folder or file:// URL.");
   }
   return BatchOptions{std::filesystem::absolute(root),

@@ -15,7 +15,7 @@ bool Acts(const ForeignKey& key) {
 // Adds the changes to a table's parents that bring about `effect` in it.
 void AddCauses(const Cascade effect, const TableSet& tables, std::vector<Cascade>& found) {
   const auto add = [&](const Cascade& cause) {
-    if (std::ranges::find(found, cause) != found.end()) return;
+    if (std::ranges::contains(found, cause)) return;
     found.push_back(cause);
     AddCauses(cause, tables, found);
   };

@@ -21,7 +21,7 @@ bool SendsValueOfWritersZone(const Plan& plan) {
   const auto is_from_timestamp = [&](const Column& column) {
     return column.is_virtual && std::ranges::any_of(columns, [&](const Column& other) {
              return other.kind == ColumnKind::kTimestamp &&
-                    column.expression.find(QuoteName(other.name)) != std::string::npos;
+                    column.expression.contains(QuoteName(other.name));
            });
   };
   return std::ranges::any_of(plan.fields,

@@ -36,7 +36,7 @@ bool DropsReplicatedChanges(Connection& connection) {
 void CheckFilters(const LogStatus& status, const std::set<std::string>& databases,
                   Shortfalls& found) {
   const auto lists = [](const std::string& list, const std::string& database) {
-    return ("," + list + ",").find("," + database + ",") != std::string::npos;
+    return ("," + list + ",").contains("," + database + ",");
   };
   const std::string& logged = status.logged_databases;
   const std::string& ignored = status.ignored_databases;

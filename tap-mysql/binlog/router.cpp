@@ -84,7 +84,7 @@ void Router::OnRows(const TableMap& map, std::uint64_t map_number, const Rows& r
     if (certainty == Certainty::kProvisional) {
       provisional_.insert(feed);
     } else if (Hears(*feed)) {
-      if (std::ranges::find(written_, feed) == written_.end()) written_.push_back(feed);
+      if (!std::ranges::contains(written_, feed)) written_.push_back(feed);
       feed->Send(map, map_number, rows, out_);
       any_stale_ = any_stale_ || feed->IsStale();
       sent_();
@@ -133,7 +133,7 @@ void Router::OnStatement(const Statement& statement) {
 }
 
 void Router::OnDefinition(const Statement& statement) {
-  definitions_.insert(definitions_.end(), statement.tables.begin(), statement.tables.end());
+  definitions_.append_range(statement.tables);
   if (statement.kind != Statement::Kind::kDefinition) return;
   for (const auto& [key, watch] : watches_) {
     const auto names_it = [&key = key](const TableName& name) {

@@ -180,7 +180,7 @@ Json DescribeStream(const Table& table, const std::string& id) {
   Json properties = Json::object();
   Json metadata = Json::array({{{"breadcrumb", Json::array()}, {"metadata", about}}});
   for (const Column& column : table.columns) {
-    const bool automatic = std::ranges::find(key, column.name) != key.end();
+    const bool automatic = std::ranges::contains(key, column.name);
     Json& property = properties[column.name] = SchemaOf({&column});
     property["inclusion"] = automatic ? "automatic" : "available";
     metadata.push_back({{"breadcrumb", Json::array({"properties", column.name})},

@@ -26,10 +26,6 @@ constexpr std::string_view kColumnFacts =
     "IS_NULLABLE, EXTRA, COLUMN_DEFAULT, GENERATION_EXPRESSION, COLLATION_NAME, "
     "ORDINAL_POSITION";
 
-bool Contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 ColumnKind KindOf(const Column& column) {
   const std::string& type = column.data_type;
   if (type.ends_with("point") || type.ends_with("linestring") || type.ends_with("polygon") ||
@@ -37,7 +33,7 @@ ColumnKind KindOf(const Column& column) {
     return ColumnKind::kSpatial;
   }
   if (type.ends_with("int")) {
-    return Contains(column.column_type, "unsigned") ? ColumnKind::kUnsigned : ColumnKind::kSigned;
+    return column.column_type.contains("unsigned") ? ColumnKind::kUnsigned : ColumnKind::kSigned;
   }
   if (type.ends_with("blob") || type.ends_with("binary") || type == "vector") {
     return ColumnKind::kBinary;
@@ -57,7 +53,7 @@ bool DependsOnClockOrChance(const std::string& expression) {
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"current_", "curdate(", "curtime(", "now(", "utc_",
                                               "sysdate(", "unix_timestamp()", "rand(", "uuid"},
-      [&](std::string_view call) { return Contains(expression, call); });
+      [&](std::string_view call) { return expression.contains(call); });
 }
 
 // `row` holds the names of the database and the table, and then kColumnFacts.
@@ -74,12 +70,12 @@ Column ColumnFrom(const std::vector<std::string>& row) {
   column.nullable = row[7] == "YES";
   const std::string extra = singer::Lower(row[8]);
   const std::string fallback = singer::Lower(row[9]);
-  column.auto_increment = Contains(extra, "auto_increment");
+  column.auto_increment = extra.contains("auto_increment");
   column.stamped_by_server =
-      Contains(extra, "on update") &&
-      (fallback.empty() || fallback == "null" || Contains(fallback, "0000-") ||
-       Contains(fallback, "current_timestamp") || Contains(fallback, "now("));
-  column.is_virtual = Contains(extra, "virtual");
+      extra.contains("on update") &&
+      (fallback.empty() || fallback == "null" || fallback.contains("0000-") ||
+       fallback.contains("current_timestamp") || fallback.contains("now("));
+  column.is_virtual = extra.contains("virtual");
   column.changes_unwritten = column.is_virtual && DependsOnClockOrChance(column.expression);
   return column;
 }

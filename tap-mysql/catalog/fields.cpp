@@ -35,8 +35,8 @@ void ChooseFields(const Candidate& candidate, const TableSettings& settings, Pla
   const CatalogEntry* entry = candidate.entry;
   for (const Column& column : plan.table->columns) {
     Field field{&column};
-    field.is_key = std::ranges::count(plan.key, &column) > 0;
-    const bool needed = field.is_key || std::ranges::count(plan.replication_key, &column) > 0;
+    field.is_key = std::ranges::contains(plan.key, &column);
+    const bool needed = field.is_key || std::ranges::contains(plan.replication_key, &column);
     if (!needed && !(patterns.Admit({singer::Lower(column.name)}) &&
                      (entry == nullptr || CatalogSelects(*entry, column)))) {
       continue;
@@ -60,7 +60,7 @@ void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Setting
       const std::vector<std::string> own =
           table.IsOwn(setting) ? table.List(setting) : std::vector<std::string>();
       for (const std::string& pattern : is_key ? table.List(setting) : table.ColumnPatterns()) {
-        const bool is_own = std::ranges::count(own, pattern) > 0;
+        const bool is_own = std::ranges::contains(own, pattern);
         if (is_own && is_key) continue;  // That fails its own table alone.
         auto& names = names_in_reach[{is_own ? " of " + candidate.id : "", singer::Lower(pattern)}];
         for (const Column& column : candidate.table->columns) {

@@ -19,7 +19,7 @@ std::vector<const Column*> FindColumns(const Table& table, const std::vector<std
       throw TableError(fmt::format("{} names \"{}\", which is not a column of the table.{}",
                                    setting, name, singer::DidYouMean(name, table.ColumnNames())));
     }
-    if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
+    if (!std::ranges::contains(columns, column)) columns.push_back(column);
   }
   return columns;
 }

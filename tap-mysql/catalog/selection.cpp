@@ -218,7 +218,7 @@ Selection SelectTables(Connection& connection, const Settings& settings, Purpose
     const bool asked_for = candidate.entry != nullptr || purpose == Purpose::kDiscover ||
                            select.AskFor(names) ||
                            std::ranges::any_of(settings.tables, [&](const auto& entry) {
-                             return std::ranges::count(names, entry.first) > 0;
+                             return std::ranges::contains(names, entry.first);
                            });
     if (asked_for || !candidate.table->is_view) return false;
     views_left_out.push_back(candidate.stream);

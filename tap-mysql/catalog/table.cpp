@@ -39,9 +39,7 @@ const Column* Table::FindColumn(std::string_view column) const {
 }
 
 bool Table::IsIdentifier(const Column& column) const {
-  const auto has = [&](const auto& key) {
-    return std::ranges::count(key.columns, column.name) > 0;
-  };
+  const auto has = [&](const auto& key) { return std::ranges::contains(key.columns, column.name); };
   return has(primary_key) || std::ranges::any_of(foreign_keys, has) ||
          std::ranges::any_of(indexes, [&](const Index& index) {
            return index.unique && index.columns.size() == 1 && has(index);

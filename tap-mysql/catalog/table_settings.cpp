@@ -45,10 +45,10 @@ std::vector<std::string> Patterns::Unmatched(const std::vector<std::string>& nam
   for (const auto* patterns : {&includes_, &excludes_}) {
     for (const std::string& pattern : *patterns) {
       if (MatchesAny(pattern, names)) continue;
-      sentences.push_back(
-          fmt::format("\"{}{}\" matches no {}.{}", patterns == &excludes_ ? "!" : "", pattern, what,
-                      pattern.find(',') == std::string::npos ? singer::DidYouMean(pattern, names)
-                                                             : " Give each name by itself."));
+      sentences.push_back(fmt::format("\"{}{}\" matches no {}.{}",
+                                      patterns == &excludes_ ? "!" : "", pattern, what,
+                                      pattern.contains(',') ? " Give each name by itself."
+                                                            : singer::DidYouMean(pattern, names)));
     }
   }
   return sentences;
@@ -69,7 +69,7 @@ TableSettings::TableSettings(const TableOptions& for_all, const TableOptions& fr
   Apply(from_catalog, Layer::kCatalog);
   std::multimap<std::pair<Layer, std::size_t>, const TableOptions*> entries;
   for (const auto& [pattern, entry] : tables) {
-    if (std::ranges::find(names, pattern) != names.end()) {
+    if (std::ranges::contains(names, pattern)) {
       entries.insert({{Layer::kTable, pattern.size()}, &entry});
     } else if (pattern.find_first_of("*?[") != std::string::npos &&
                Patterns({pattern}).Admit(names)) {
@@ -107,7 +107,7 @@ std::vector<std::string> TableSettings::List(std::string_view name) const {
 
 std::vector<std::string> TableSettings::ColumnPatterns() const {
   std::vector<std::string> patterns = List("columns");
-  patterns.insert(patterns.end(), exclusions_.begin(), exclusions_.end());
+  patterns.append_range(exclusions_);
   return patterns;
 }
 

@@ -42,7 +42,7 @@ Tally::Tally(const Plan& plan, const TableSql& table, const IncrementalBookmark*
   std::vector<Condition> flagged;
   const auto flag = [&](const Zone& zone) {
     if (zone.rows == kNoRow) return;
-    if (std::ranges::count(flagged, zone.rows) == 0) flagged.push_back(zone.rows);
+    if (!std::ranges::contains(flagged, zone.rows)) flagged.push_back(zone.rows);
     terms.push_back(fmt::format("IF({}, {}, 0)", zone.rows, zone.bit));
   };
   for (const Zone* zone : {&window_, &boundary_, &unkeyed_}) flag(*zone);

@@ -26,7 +26,7 @@ constexpr auto kWrongSettings =
 constexpr auto kSchemaChange = std::to_array<unsigned>({1054, 1146, 1412, 1615});
 
 bool IsAmong(unsigned number, const auto& numbers) {
-  return std::ranges::find(numbers, number) != numbers.end();
+  return std::ranges::contains(numbers, number);
 }
 
 ExitCode ExitCodeOf(unsigned number) {
@@ -57,7 +57,7 @@ bool ServerError::IsSchemaChange() const { return IsAmong(number_, kSchemaChange
 
 Connection::Connection(const Endpoint& endpoint) : handle_(std::make_unique<Handle>(endpoint)) {
   const std::string_view version = mysql_get_server_info(handle_->get());
-  is_mariadb_ = version.find("MariaDB") != std::string_view::npos;
+  is_mariadb_ = version.contains("MariaDB");
   PrepareSession(endpoint.session_sqls);
   ReadClock();
 }

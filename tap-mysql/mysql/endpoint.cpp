@@ -36,7 +36,7 @@ std::string_view CutAt(std::string_view& text, char separator) {
 void ReadAddress(std::string_view address, Json& parts) {
   std::string_view port;
   if (address.starts_with('[')) {
-    if (address.find(']') == std::string_view::npos) RejectUrl("lacks a closing bracket");
+    if (!address.contains(']')) RejectUrl("lacks a closing bracket");
     std::string_view rest = CutAt(address, ']');
     port = CutAt(rest, ':');
     address.remove_prefix(1);
@@ -82,8 +82,8 @@ std::string OptionValue(std::string_view written) {
   constexpr std::string_view kMeanings = "\\\"' \t\n\r\b";
   std::string value;
   for (std::size_t i = 0; i < written.size() && written[i] != quote; ++i) {
-    const bool escape = written[i] == '\\' && i + 1 < written.size() &&
-                        kEscapes.find(written[i + 1]) != std::string_view::npos;
+    const bool escape =
+        written[i] == '\\' && i + 1 < written.size() && kEscapes.contains(written[i + 1]);
     value += escape ? kMeanings[kEscapes.find(written[++i])] : written[i];
   }
   return value;
@@ -183,8 +183,7 @@ bool Endpoint::IsLocal() const {
 
 std::string Endpoint::Describe() const {
   if (host.empty()) return socket.empty() ? "the local socket" : socket;
-  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
-                                             : fmt::format("[{}]:{}", host, port);
+  return host.contains(':') ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }
 
 Endpoint ResolveEndpoint(const Json& settings) {

@@ -25,7 +25,7 @@ constexpr const char* kSystemAuthorities = "/etc/ssl/certs";
 class PemFile {
  public:
   PemFile(const std::string& path_or_text, std::string_view setting) : path_(path_or_text) {
-    if (path_or_text.find("-----BEGIN") != std::string::npos) {
+    if (path_or_text.contains("-----BEGIN")) {
       const int file = in_memory_.emplace(memfd_create("pem", MFD_CLOEXEC)).get();
       path_ = fmt::format("/proc/self/fd/{}", file);
       if (write(file, path_or_text.data(), path_or_text.size()) >= 0) return;

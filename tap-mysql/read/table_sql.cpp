@@ -44,14 +44,14 @@ std::string QuotedList(const std::vector<const Column*>& columns) {
 Condition AllOf(const std::vector<Condition>& conditions) {
   std::vector<Condition> parts = conditions;
   std::erase(parts, "");
-  if (std::ranges::count(parts, kNoRow) > 0) return kNoRow;
+  if (std::ranges::contains(parts, kNoRow)) return kNoRow;
   return singer::Join(parts, " AND ");
 }
 
 Condition AnyOf(const std::vector<Condition>& conditions) {
   std::vector<Condition> parts = conditions;
   std::erase(parts, kNoRow);
-  if (std::ranges::count(parts, "") > 0) return {};
+  if (std::ranges::contains(parts, "")) return {};
   return parts.empty() ? kNoRow : "(" + singer::Join(parts, " OR ") + ")";
 }
 
@@ -115,7 +115,7 @@ std::string TableSql::ContentHash() const {
 std::string TableSql::IdentityHash() const {
   std::vector<const Column*> columns = plan_.replication_key;
   for (const Column* column : plan_.key) {
-    if (std::ranges::count(columns, column) == 0) columns.push_back(column);
+    if (!std::ranges::contains(columns, column)) columns.push_back(column);
   }
   return HashOf(columns);
 }

@@ -92,7 +92,7 @@ bool Failures::empty() const {
 
 bool Failures::Has(const std::string& id) const {
   const std::lock_guard lock(mutex_);
-  return std::ranges::find(ids_, id) != ids_.end();
+  return std::ranges::contains(ids_, id);
 }
 
 void Failures::ThrowIfAny() const {

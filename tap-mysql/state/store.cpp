@@ -38,7 +38,7 @@ std::string_view LastState(std::string_view text) {
 }
 
 State ParseState(const std::string& path) {
-  if (path != "-" && path.find('{') == std::string::npos && access(path.c_str(), F_OK) != 0) {
+  if (path != "-" && !path.contains('{') && access(path.c_str(), F_OK) != 0) {
     throw singer::SettingsError(
         fmt::format("The state file {} does not exist. For a first run, create it empty.", path));
   }

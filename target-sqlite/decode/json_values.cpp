@@ -40,7 +40,7 @@ void AppendCompact(ondemand::value value, int depth, std::string& out) {
     }
     close(']');
   } else if (token[0] == '"') {
-    if (token.find('\\') != std::string_view::npos) {
+    if (token.contains('\\')) {
       return AppendJsonString(value.get_string(), out);
     }
     [[maybe_unused]] const ondemand::raw_json_string consumed = value.get_raw_json_string();

@@ -42,7 +42,7 @@ simdjson_really_inline Value DecodeValue(ondemand::value& value, Kind kind,
   if (token[0] == '{' || token[0] == '[') return Value::Text(CompactJson(value, arena));
   if (token[0] != '"') return DecodeLiteral(token, kind);
   std::string_view text = token.substr(1, token.size() - 2);
-  if (text.find('\\') == std::string_view::npos) {
+  if (!text.contains('\\')) {
     [[maybe_unused]] const ondemand::raw_json_string consumed = value.get_raw_json_string();
   } else {
     text = Keep(value.get_string(), arena);

@@ -20,9 +20,10 @@ void Outbox::AddRow(const SchemaPointer& schema, const std::vector<Value>& row,
     const std::size_t rows = backing->lines.view().size() / line_bytes + 1;
     cells.reserve(std::min(kMaxCellsHeld, (rows + rows / 4) * row.size()));
   }
-  cells.insert(cells.end(), row.begin(), row.end());
+  cells.append_range(row);
   message.weight += line_bytes + row.size() * sizeof(Value);
-  if ((cells_ += row.size()) >= kMaxCellsHeld) Flush();
+  cells_ += row.size();
+  if (cells_ >= kMaxCellsHeld) Flush();
 }
 
 void Outbox::Add(Message message) {

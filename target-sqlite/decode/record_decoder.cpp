@@ -27,7 +27,8 @@ RecordDecoder::RecordDecoder(SchemaPointer schema)
     const Places::value_type* field = guesses_[slot];
     const char* const name = member.key().raw();
     if (field == nullptr || !std::string_view(name, end).starts_with(field->first)) {
-      if ((field = LookUp(member)) == nullptr) continue;
+      field = LookUp(member);
+      if (field == nullptr) continue;
       guesses_[slot] = field;
       row.resize(kFirstFieldCell + schema_->fields.size());
     }

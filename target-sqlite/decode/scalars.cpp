@@ -28,7 +28,11 @@ std::optional<NumberShape> ScanNumber(std::string_view token) {
   NumberShape shape;
   const char* at = token.data();
   const char* const end = at + token.size();
-  const auto take = [&](char wanted) { return at != end && *at == wanted && ++at != nullptr; };
+  const auto take = [&](char wanted) {
+    if (at == end || *at != wanted) return false;
+    ++at;
+    return true;
+  };
   const auto take_digits = [&](std::uint64_t& sum) {
     const char* const first = at;
     for (; at != end && *at >= '0' && *at <= '9'; ++at) {
@@ -39,7 +43,10 @@ std::optional<NumberShape> ScanNumber(std::string_view token) {
   shape.negative = take('-');
   shape.whole = take_digits(shape.digits);
   if (shape.whole == 0 || (shape.whole > 1 && *(at - shape.whole) == '0')) return std::nullopt;
-  if (take('.') && (shape.fraction = take_digits(shape.digits)) == 0) return std::nullopt;
+  if (take('.')) {
+    shape.fraction = take_digits(shape.digits);
+    if (shape.fraction == 0) return std::nullopt;
+  }
   if (take('e') || take('E')) {
     shape.exponent = true;
     if (!take('-')) take('+');
@@ -116,7 +123,8 @@ Value DecodeBase64(std::string_view text, std::pmr::memory_resource& arena) {
     const unsigned digit = kBase64Digits[static_cast<std::uint8_t>(c)];
     if (digit == kNotADigit) return Value::Text(text);
     bits = bits << 6 | digit;
-    if ((held += 6) >= 8) bytes[size++] = static_cast<char>(bits >> (held -= 8));
+    held += 6;
+    if (held >= 8) bytes[size++] = static_cast<char>(bits >> (held -= 8));
   }
   return held == 6 ? Value::Text(text) : Value::Blob({bytes, size});
 }

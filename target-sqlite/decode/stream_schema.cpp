@@ -73,7 +73,7 @@ Field ParseField(const std::string& name, const Json& schema, const std::string&
 // A mapper may have given the stream another key than the one that the tap vouches for.
 bool KeyCovers(const StreamSchema& schema, const std::vector<std::string>& fields) {
   return !fields.empty() && std::ranges::all_of(fields, [&](const std::string& name) {
-    return std::ranges::count(schema.key, schema.Find(name).value_or(SIZE_MAX)) > 0;
+    return std::ranges::contains(schema.key, schema.Find(name).value_or(SIZE_MAX));
   });
 }
 
@@ -114,7 +114,7 @@ StreamSchema ParseSchemaMessage(std::string_view line) {
   }
   for (const std::string& name : TextsOf(Member(message, "key_properties"))) {
     const std::size_t position = schema.Find(name) ? *schema.Find(name) : schema.Add({name});
-    if (std::ranges::count(schema.key, position) == 0) schema.key.push_back(position);
+    if (!std::ranges::contains(schema.key, position)) schema.key.push_back(position);
   }
   schema.takes_undeclared_fields = Member(given, "additionalProperties") != false;
   schema.replication_key = TextsOf(Member(message, "bookmark_properties"));

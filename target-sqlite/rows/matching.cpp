@@ -80,7 +80,8 @@ Matches RowMatcher::Match(Rows rows) {
   bool in_step = true;
   for (Cursor incoming = incoming_->Query(); incoming.Next();) {
     const Digest digest = DigestOf(incoming);
-    if (in_step && (in_step = stored.Next())) {
+    in_step = in_step && stored.Next();
+    if (in_step) {
       if (DigestOf(stored) == digest) {
         matches.emplace_back(passed_ = stored.Integer(0));
         continue;

@@ -27,7 +27,7 @@ Affinity AffinityFor(Kind kind) {
 
 Affinity AffinityOf(std::string_view declared_type) {
   const std::string type = singer::Upper(declared_type);
-  const auto has = [&](std::string_view part) { return type.find(part) != std::string::npos; };
+  const auto has = [&](std::string_view part) { return type.contains(part); };
   if (has("INT")) return Affinity::kInteger;
   if (has("CHAR") || has("CLOB") || has("TEXT")) return Affinity::kText;
   if (has("BLOB")) return Affinity::kBlob;

@@ -36,7 +36,7 @@ ConvertedRows::ConvertedRows(const Columns& columns, Rows given) : rows_(given) 
   char* buffer = texts_.get();
   for (std::size_t i = 0; i < given.size(); ++i) {
     const std::span<const Value> source = given.Slice(i, 1).cells;
-    cells_.insert(cells_.end(), source.begin(), source.end());
+    cells_.append_range(source);
     cells_.resize((i + 1) * width);
     Value* const row = &cells_[i * width];
     for (const auto& [cell, spelling] : times) {

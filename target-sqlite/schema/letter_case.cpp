@@ -13,7 +13,7 @@ namespace {
 bool HasNul(const Column& column, Rows rows) {
   for (std::size_t i = 0; column.caseless && i < rows.size(); ++i) {
     const Value& value = rows.At(i, column.cell.value());
-    if (value.type == Value::Type::kText && value.bytes().find('\0') != std::string_view::npos) {
+    if (value.type == Value::Type::kText && value.bytes().contains('\0')) {
       return true;
     }
   }

@@ -18,9 +18,7 @@ namespace {
 bool MigrateTable(Database& db, TableEntry& entry) {
   const TableInfo stored = InspectTable(db, entry.name);
   std::vector<std::string> identifiers = stored.key;
-  const auto add = [&](const auto& each) {
-    identifiers.insert(identifiers.end(), each.columns.begin(), each.columns.end());
-  };
+  const auto add = [&](const auto& each) { identifiers.append_range(each.columns); };
   std::ranges::for_each(InspectForeignKeys(db, entry.name), add);
   std::ranges::for_each(InspectIndexes(db, entry.name), add);
   std::deque<Field> fields;

@@ -125,7 +125,7 @@ bool IsIdentifier(const StreamSchema& schema, const TableEntry& entry, const Fie
   const std::string_view type_name = std::string_view(type).substr(0, type.find_first_of("( "));
   return type_name.ends_with("int") || type_name == "bit" ||
          std::ranges::any_of(schema.key, is_field) ||
-         std::ranges::count(entry.identifiers, field.name) > 0;
+         std::ranges::contains(entry.identifiers, field.name);
 }
 
 // Only hints tell a column's collation and its type at the source. Without them a column stays as

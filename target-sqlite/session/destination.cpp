@@ -43,7 +43,7 @@ void Destination::Migrate() {
   if (!IsFormat1(db_)) return RollBackToState();  // Another run came first.
   singer::LogInfo("Migrating {} from format 1 to format 2.", settings_.database);
   const std::vector<std::string> changed = MigrateFromFormat1(db_, directory_);
-  to_analyze_.insert(changed.begin(), changed.end());
+  to_analyze_.insert_range(changed);
   Commit();
   LogMigration(db_, settings_.database, changed);
 }

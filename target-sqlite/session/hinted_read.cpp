@@ -176,7 +176,7 @@ void HintedRead::SaveStanding(const protocol::Checkpoint& checkpoint) {
   auto base = hints_.continues_from ? std::optional(hints_.continues_from->number) : std::nullopt;
   if (base != standing.base && base < standing.disturbed) base.reset();
   if (std::exchange(standing.base, base) != base) standing.departed.clear();
-  standing.departed.insert(hints_.departed.begin(), hints_.departed.end());
+  standing.departed.insert_range(hints_.departed);
   // What a load sends after its first checkpoint comes again if it is resumed from there.
   if (!first_checkpoint_) first_checkpoint_ = checkpoint.number;
   if (!base || !hints_.departed.empty()) standing.disturbed = *first_checkpoint_;

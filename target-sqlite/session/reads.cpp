@@ -118,7 +118,7 @@ void Reads::Apply(const State& state) {
     if (state.hints->rollback) RollBackAll();
     for (const protocol::Report& report : state.hints->reads) DropFailed(report);
   } else if (state.value) {
-    resuming_ = state.value->find(kResumePosition) != std::string::npos;
+    resuming_ = state.value->contains(kResumePosition);
   }
   Begin();
   if (state.hints) {

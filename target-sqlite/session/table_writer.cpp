@@ -152,7 +152,7 @@ void TableWriter::StoreUnmatched(Rows rows) {
   for (std::size_t i = 0; i < matches.size(); ++i) {
     const Rows row = rows.Slice(i, 1);
     if (!matches[i]) {
-      unmatched.insert(unmatched.end(), row.cells.begin(), row.cells.end());
+      unmatched.append_range(row.cells);
       continue;
     }
     if (noted_) noted_->Add(*matches[i]);

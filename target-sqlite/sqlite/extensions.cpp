@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+#include <cstdint>
 
 #include "common/errors.h"
+#include "common/text.h"
 #include "target-sqlite/decode/json_text.h"
 
 namespace target {
@@ -64,9 +65,9 @@ FeedCursor& AsFeed(sqlite3_vtab_cursor* cursor) { return *static_cast<FeedCursor
 
 int ConnectFeed(sqlite3* connection, void* feed, int /*count*/, const char* const* arguments,
                 sqlite3_vtab** table, char** /*error*/) {
-  const int width = std::atoi(arguments[0] + kFeedPrefix.size());
+  const std::uint64_t width = singer::CountIn(arguments[0] + kFeedPrefix.size());
   std::string declaration = "CREATE TABLE x(c0";
-  for (int i = 1; i < width; ++i) declaration += fmt::format(",c{}", i);
+  for (std::uint64_t i = 1; i < width; ++i) declaration += fmt::format(",c{}", i);
   const int result = sqlite3_declare_vtab(connection, (declaration + ")").c_str());
   if (result == SQLITE_OK) *table = new FeedTable{{}, static_cast<const RowFeed*>(feed)};
   return result;

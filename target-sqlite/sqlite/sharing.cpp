@@ -121,7 +121,9 @@ void Journal::UseWriteAheadLog(singer::Duration patience) {
 }
 
 void Journal::FlushEarly(std::size_t bytes) {
-  if (!openings_ || (unflushed_ += bytes) < flush_at_) return;
+  if (!openings_) return;
+  unflushed_ += bytes;
+  if (unflushed_ < flush_at_) return;
   if (db_.FlushCache() > std::exchange(unflushed_, 0)) {
     flush_at_ *= 2;  // Keys that come out of order change the same pages again and again.
   } else {

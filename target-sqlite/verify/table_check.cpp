@@ -168,7 +168,7 @@ void TableCheck::Classify(Rows row, std::optional<std::int64_t> rowid) {
   ++kind.count;
   if (kind.wants_example()) kind.examples.push_back(described.Text(1));
   if (!rowid) return;
-  if (matcher_) return findings_.columns.insert(absent_.begin(), absent_.end());
+  if (matcher_) return findings_.columns.insert_range(absent_);
   for (Cursor differs = differences_->Query({*rowid}); differs.Next();) {
     for (int i = 0; i < differs.width(); ++i) {
       if (differs.Integer(i) != 0) {

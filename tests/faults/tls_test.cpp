@@ -27,11 +27,11 @@ Outcome ConnectTo(const Sandbox& sandbox, const std::string& host, const std::st
   return RunCommand(Sandbox::Tap(), sandbox.Inside());
 }
 
-MATCHER(Reads, "") { return arg.code == 0 && arg.out.find("RECORD") != std::string::npos; }
+MATCHER(Reads, "") { return arg.code == 0 && arg.out.contains("RECORD"); }
 
 MATCHER_P(IsRefusedNaming, setting, "") {
-  return arg.code != 0 && arg.code != 75 && arg.out.find("RECORD") == std::string::npos &&
-         arg.err.find(setting) != std::string::npos;
+  return arg.code != 0 && arg.code != 75 && !arg.out.contains("RECORD") &&
+         arg.err.contains(setting);
 }
 
 TEST(Tls, ServerAndClientProveWhoTheyAre) {

@@ -190,7 +190,7 @@ TEST_F(Format1, StaysWholeAfterAKill) {
   const std::string before = Content();
   Process target({"target-sqlite", "-d", folder_ / "copy.db"}, {.input = kAnyState});
   // That is said of payments, and the large table comes later.
-  ASSERT_TRUE(Eventually([&] { return target.Err().find("payments.amt") != std::string::npos; }));
+  ASSERT_TRUE(Eventually([&] { return target.Err().contains("payments.amt"); }));
   target.Signal(SIGKILL);
   EXPECT_EQ(target.Wait().code, 128 + SIGKILL);
   EXPECT_EQ(Content(), before);

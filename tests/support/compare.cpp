@@ -21,7 +21,7 @@ struct SourceColumn {
 
 Kind KindOf(const std::string& type) {
   using enum Kind;
-  const auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
+  const auto has = [&](const char* part) { return type.contains(part); };
   if (has("blob") || has("binary") || has("geom") || has("point") || has("linestring") ||
       has("polygon") || type == "vector") {
     return kBytes;
@@ -137,7 +137,7 @@ std::vector<SourceColumn> ColumnsOf(Sql& source, const std::string& table) {
     const std::string type = row[1].value_or("");
     const std::string name = row[0].value_or("");
     columns.push_back({name, KindOf(type.substr(0, type.find_first_of("( "))),
-                       std::ranges::count(identifiers, name) > 0});
+                       std::ranges::contains(identifiers, name)});
   });
   return columns;
 }
@@ -190,7 +190,7 @@ std::string Differences(Sql& source, Sqlite& copy, const Comparison& comparison)
     selected.push_back(Backticked(column.name));
     if (column.kind != Kind::kDecimal) continue;
     const std::string exact = column.name + "__exact";
-    selected.push_back(std::ranges::count(stored, exact) > 0 ? Backticked(exact) : "NULL");
+    selected.push_back(std::ranges::contains(stored, exact) ? Backticked(exact) : "NULL");
   }
   copy.ForEachRow(fmt::format("SELECT {} FROM {}", Join(selected, ", "), Backticked(table)),
                   [&](const Sqlite::Row& row) {

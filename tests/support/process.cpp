@@ -60,7 +60,7 @@ Command WithEnvironment(const Command& command, const Launch& launch) {
   words.push_back("PATH=" + EnvironmentOr("TEST_PROGRAMS", PROGRAM_FOLDER) + ":" +
                   EnvironmentOr("PATH", "/usr/bin"));
   for (const auto& [name, value] : launch.environment) words.push_back(name + "=" + value);
-  words.insert(words.end(), command.begin(), command.end());
+  words.append_range(command);
   return words;
 }
 

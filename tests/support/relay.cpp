@@ -71,7 +71,7 @@ std::vector<std::string> RecordsOf(const std::string& messages, const std::strin
   const std::string member = R"("stream":)" + Dump(stream);
   std::vector<std::string> records = Split(messages, '\n');
   std::erase_if(records, [&](const std::string& line) {
-    return !HasType(line, "RECORD") || line.find(member) == std::string::npos;
+    return !HasType(line, "RECORD") || !line.contains(member);
   });
   return records;
 }

@@ -20,7 +20,7 @@ std::string LaidOver(const char* name, const std::string& value, const std::stri
 }
 
 Command Followed(Command command, const Command& flags) {
-  command.insert(command.end(), flags.begin(), flags.end());
+  command.append_range(flags);
   return command;
 }
 
@@ -47,7 +47,7 @@ Sandbox::~Sandbox() {
   try {
     Sql(server_).Execute(
         fmt::format("SET lock_wait_timeout = 1; DROP USER {0}; DROP DATABASE {0}", name_));
-  } catch (const SqlError&) {
+  } catch (const SqlError&) {  // NOLINT(bugprone-empty-catch)
     // The test stopped the server or left a transaction open. Both go with the server's folder.
   }
 }

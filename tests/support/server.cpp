@@ -13,7 +13,7 @@ namespace {
 
 Outcome Control(const std::string& action, const std::string& path, const Command& options = {}) {
   Command command = {SourcePath("scripts/server"), action, path};
-  command.insert(command.end(), options.begin(), options.end());
+  command.append_range(options);
   return RunCommand(command, {.environment = {{"SERVER_OWNER", std::to_string(getpid())}}});
 }
 

@@ -90,7 +90,7 @@ std::vector<int> Range(int first, int count) {
 }
 
 bool Prints(const Process& process, const std::string& text) {
-  return Eventually([&] { return process.Out().find(text) != std::string::npos; });
+  return Eventually([&] { return process.Out().contains(text); });
 }
 
 void TargetTest::Configure(const std::string& members) {
@@ -99,8 +99,8 @@ void TargetTest::Configure(const std::string& members) {
 
 Command TargetTest::Target(const Command& flags) const {
   Command command = {"target-sqlite", "-d", file_};
-  command.insert(command.end(), config_.begin(), config_.end());
-  command.insert(command.end(), flags.begin(), flags.end());
+  command.append_range(config_);
+  command.append_range(flags);
   return command;
 }
 

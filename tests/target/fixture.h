@@ -49,9 +49,7 @@ inline const Launch kLive = {.input = std::nullopt};
 inline const std::string kIdAndV = "id:integer v:string";
 inline const std::string kWholeTable = "'covers':'all','prune':true";
 
-MATCHER_P2(Fails, code, text, "") {
-  return arg.code == code && arg.err.find(text) != std::string::npos;
-}
+MATCHER_P2(Fails, code, text, "") { return arg.code == code && arg.err.contains(text); }
 MATCHER(Succeeds, "") { return arg.code == 0; }
 
 class TargetTest : public ::testing::Test {

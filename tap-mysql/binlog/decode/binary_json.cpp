@@ -135,7 +135,7 @@ class JsonPrinter {
     const double size = std::abs(number);
     if (size == 0 || (size >= 1e-15 && size < 1e15) || (size > 1 && size != std::floor(size))) {
       const std::string_view plain = written(std::chars_format::fixed);
-      out_.append(plain).append(plain.find('.') == std::string_view::npos ? ".0" : "");
+      out_.append(plain).append(plain.contains('.') ? "" : ".0");
       return;
     }
     // The exponent has two digits or more here, so only its plus sign differs.

@@ -30,7 +30,7 @@ std::vector<std::string> ParseLabels(std::string_view type) {
 bool MayBeDamaged(const std::string& label, const std::string& charset) {
   const bool is_narrow =
       charset == "utf8mb3" || charset == "utf8" || charset == "latin1" || charset == "ascii";
-  return charset == "binary" || (!is_narrow && label.find('?') != std::string::npos);
+  return charset == "binary" || (!is_narrow && label.contains('?'));
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ std::optional<GtidSet> GtidSet::Parse(std::string_view text) {
   for (const std::string& written : singer::Split(text, ',')) {
     const std::string entry(singer::Trim(written));
     if (entry.empty()) continue;
-    const bool is_mysql = entry.find(':') != std::string::npos;
+    const bool is_mysql = entry.contains(':');
     if (!(is_mysql ? set.ParseMysql(entry) : set.ParseMariadb(entry))) return std::nullopt;
   }
   return set;
