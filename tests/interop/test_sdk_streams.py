@@ -46,7 +46,7 @@ def assert_stored(text):
 
 
 def test_all_are_found():
-    assert len(LOADED) + len(REFUSED) == 20
+    assert len(LOADED) + len(REFUSED) == 21
 
 
 @pytest.mark.parametrize("name", LOADED)
