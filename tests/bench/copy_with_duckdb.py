@@ -20,7 +20,7 @@ def main(action: str, source: str, path: str, *tables: str) -> None:
         folder = files(f"duckdb_extension_{name}") / "extensions" / f"v{duckdb.__version__}"
         database.execute(f"LOAD '{folder}/{name}.duckdb_extension'")
     database.execute(
-        "SET mysql_tinyint1_as_boolean = false; SET mysql_experimental_filter_pushdown = true;"
+        "SET mysql_tinyint1_as_boolean = false; SET mysql_enable_filter_pushdown = true;"
         f"ATTACH '{source}' AS source (TYPE mysql, READ_ONLY);"
         f"ATTACH '{path}' AS copy (TYPE sqlite); BEGIN"
     )
