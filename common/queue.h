@@ -25,11 +25,15 @@ class Queue {
     return !closed_;
   }
 
-  // Nothing if no item comes by `deadline`.
-  [[nodiscard]] std::optional<Item> Pop(std::chrono::steady_clock::time_point deadline) {
+  // Nothing if no item comes by `deadline`. To wait for good, give none: time_point::max()
+  // overflows where the standard library waits by the system clock.
+  [[nodiscard]] std::optional<Item> Pop(
+      std::optional<std::chrono::steady_clock::time_point> deadline = {}) {
     if (taken_.empty()) {
       std::unique_lock lock(mutex_);
-      if (!changed_.wait_until(lock, deadline, [this] { return !waiting_.empty(); })) return {};
+      const auto has_items = [this] { return !waiting_.empty(); };
+      if (deadline && !changed_.wait_until(lock, *deadline, has_items)) return {};
+      changed_.wait(lock, has_items);
       taken_.swap(waiting_);
       weight_ = 0;
       changed_.notify_all();

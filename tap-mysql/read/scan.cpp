@@ -106,7 +106,7 @@ class RangeFetcher {
   // Hands over the rows of the next query, or throws its failure.
   void Drain(const std::function<void(Row)>& take) {
     for (bool more = true; more;) {
-      const Block block = queue_.Pop(std::chrono::steady_clock::time_point::max()).value();
+      const Block block = queue_.Pop().value();
       if (block.failure) std::rethrow_exception(block.failure);
       Unpack(block.rows, kinds_, take);
       more = !block.last;
