@@ -1,5 +1,7 @@
-add_test_program(case_tests)
+# The list of cases depends on their folders and on the server, but CTest keeps it until the program
+# changes. So the program is touched each time, before CTest looks.
+set(touch ${CMAKE_CURRENT_BINARY_DIR}/touch.cmake)
+file(GENERATE OUTPUT ${touch} CONTENT "file(TOUCH_NOCREATE [[$<TARGET_FILE:case_tests>]])\n")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${touch})
 
-# CTest asks for the list of tests again only after the program has been linked again.
-file(GLOB cases CONFIGURE_DEPENDS */*/steps.txt)
-set_target_properties(case_tests PROPERTIES LINK_DEPENDS "${cases}")
+add_test_program(case_tests)
