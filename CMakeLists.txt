@@ -32,8 +32,9 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
-# Its package file still links SQLite by a name that CMake has deprecated.
-set_property(TARGET SQLiteCpp PROPERTY INTERFACE_LINK_LIBRARIES SQLite3::SQLite3)
+# SQLiteCpp 3.1 links SQLite by a name that CMake has deprecated, and its headers lack an include.
+set_target_properties(SQLiteCpp PROPERTIES INTERFACE_LINK_LIBRARIES SQLite3::SQLite3
+                                           INTERFACE_COMPILE_OPTIONS "SHELL:-include cstdint")
 
 include(cmake/components.cmake)
 

@@ -25,13 +25,11 @@ constexpr auto kWrongSettings =
 // Unknown column, unknown table, definition changed, statement out of date.
 constexpr auto kSchemaChange = std::to_array<unsigned>({1054, 1146, 1412, 1615});
 
-bool IsAmong(unsigned number, const auto& numbers) {
-  return std::ranges::contains(numbers, number);
-}
-
 ExitCode ExitCodeOf(unsigned number) {
-  if (IsAmong(number, kConnectionLost) || IsAmong(number, kPassing)) return ExitCode::kRetry;
-  return IsAmong(number, kWrongSettings) ? ExitCode::kUsage : ExitCode::kFailed;
+  if (std::ranges::contains(kConnectionLost, number) || std::ranges::contains(kPassing, number)) {
+    return ExitCode::kRetry;
+  }
+  return std::ranges::contains(kWrongSettings, number) ? ExitCode::kUsage : ExitCode::kFailed;
 }
 
 using std::chrono::floor;
@@ -51,9 +49,11 @@ ServerError::ServerError(unsigned number, const std::string& message)
     : Error(fmt::format("{} (MySQL error {})", message, number), ExitCodeOf(number)),
       number_(number) {}
 
-bool ServerError::IsConnectionLost() const { return IsAmong(number_, kConnectionLost); }
+bool ServerError::IsConnectionLost() const {
+  return std::ranges::contains(kConnectionLost, number_);
+}
 
-bool ServerError::IsSchemaChange() const { return IsAmong(number_, kSchemaChange); }
+bool ServerError::IsSchemaChange() const { return std::ranges::contains(kSchemaChange, number_); }
 
 Connection::Connection(const Endpoint& endpoint) : handle_(std::make_unique<Handle>(endpoint)) {
   const std::string_view version = mysql_get_server_info(handle_->get());

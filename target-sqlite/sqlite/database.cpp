@@ -1,8 +1,5 @@
 #include "target-sqlite/sqlite/database.h"
 
-// SQLiteCpp 3.1 uses this without including it.
-#include <cstdint>
-// The libraries.
 #include <SQLiteCpp/Database.h>
 #include <fmt/core.h>
 #include <sqlite3.h>

@@ -1,14 +1,12 @@
 // The least that a first load can take: `bench-limit URL TABLE FILE` prints the seconds to read the
 // rows and drop them, then the seconds for SQLite alone to insert them into a new file.
 
-// SQLiteCpp 3.1 uses this without including it.
-#include <cstdint>
-// The libraries.
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <exception>
 #include <nlohmann/json.hpp>
 #include <span>
