@@ -45,6 +45,8 @@ namespace singer {
 
 // 1234567 as "1,234,567".
 [[nodiscard]] std::string WithCommas(std::uint64_t number);
+// "16 kB", "127 MB", "1.5 GB".
+[[nodiscard]] std::string FormatBytes(std::uint64_t bytes);
 // "1 row", "1,204 rows".
 [[nodiscard]] std::string Counted(std::uint64_t count, std::string_view noun);
 

@@ -20,7 +20,7 @@ add_component(tap_mysql_events binlog/decode)
 target_link_libraries(tap_mysql_events PUBLIC common PRIVATE ZLIB::ZLIB PkgConfig::ZSTD)
 
 embed_schema(tap-config)
-add_component(tap_mysql . binlog catalog encode incremental output read run state)
+add_component(tap_mysql . binlog catalog compare encode incremental output read run state)
 target_link_libraries(tap_mysql PUBLIC tap_mysql_client tap_mysql_events
                       PRIVATE ZLIB::ZLIB PkgConfig::XXHASH)
 

@@ -56,6 +56,7 @@ Settings ReadSettings(const singer::Arguments& arguments, const Json& given) {
   settings.stream_names = TextOf(Member(given, "stream_names"));
   if (given.contains("source_name")) settings.source_name = given["source_name"];
   if (given.contains("workers")) settings.workers = given["workers"];
+  if (given.contains("hash_on")) settings.hasher = HasherNamed(TextOf(given["hash_on"]));
   settings.retries = given["retries"];
   settings.metrics = given.value("metrics", singer::IsRunByMeltano());
   settings.batches = ReadBatchOptions(Member(given, "batch_config"));

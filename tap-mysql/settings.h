@@ -17,6 +17,17 @@ enum class Hints { kOff, kOn };
 enum class Commits { kAsTablesEnd, kTogether };
 enum class Stay { kUntilCurrent, kUntilStopped };
 
+// Who hashes the rows of a table that is compared.
+enum class Hasher { kTap, kServer };
+
+[[nodiscard]] inline std::string_view NameOf(Hasher hasher) {
+  return hasher == Hasher::kServer ? "server" : "tap";
+}
+
+[[nodiscard]] inline Hasher HasherNamed(std::string_view name) {
+  return name == NameOf(Hasher::kServer) ? Hasher::kServer : Hasher::kTap;
+}
+
 // What the first STATE tells the target, and so must be known before anything can fail.
 struct Delivery {
   Hints hints = Hints::kOn;
@@ -40,6 +51,7 @@ struct Settings {
   std::string stream_names;  // Empty if unset.
   std::optional<std::string> source_name;
   std::optional<std::size_t> workers;
+  std::optional<Hasher> hasher;
   int retries = 0;
   bool metrics = false;
   std::optional<BatchOptions> batches;

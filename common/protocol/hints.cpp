@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/errors.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -43,7 +45,45 @@ constexpr std::pair<const char*, std::vector<std::string> ReadHints::*> kLists[]
 
 Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json BlocksAsJson(const Blocks& blocks) {
+  Json written = {
+      {"columns", blocks.columns}, {"by_digits", blocks.by_digits}, {"hashed", blocks.hashed}};
+  if (blocks.compared.empty()) return written;
+  written["compared"] = blocks.compared;
+  written["shift"] = blocks.shift;
+  written["changed"] = blocks.changed;
+  return written;
+}
+
+Blocks ParseBlocks(const Json& given) {
+  Blocks blocks = {TextsOf(Member(given, "columns")), TextsOf(Member(given, "by_digits")),
+                   Member(given, "hashed") == true, TextOf(Member(given, "compared"))};
+  if (blocks.compared.empty()) return blocks;
+  const Json& shift = Member(given, "shift");
+  const Json& changed = Member(given, "changed");
+  if (!shift.is_number_unsigned() || shift > 63 || !changed.is_array() ||
+      !std::ranges::all_of(changed, &Json::is_number_unsigned) ||
+      !std::is_sorted(changed.begin(), changed.end())) {
+    throw singer::Error("The SCHEMA's list of changed blocks is damaged");
+  }
+  shift.get_to(blocks.shift);
+  changed.get_to(blocks.changed);
+  return blocks;
+}
+
 }  // namespace
+
+std::vector<NumberSpan> SpansOf(std::span<const std::uint64_t> blocks, unsigned shift) {
+  std::vector<NumberSpan> spans;
+  for (const std::uint64_t block : blocks) {
+    const std::uint64_t first = block << shift;
+    if (spans.empty() || spans.back().last + 1 != first || spans.back().last == INT64_MAX) {
+      spans.push_back({first, first});
+    }
+    spans.back().last = first + ((std::uint64_t{1} << shift) - 1);
+  }
+  return spans;
+}
 
 std::string NameOf(Outcome outcome) { return Json(outcome); }
 
@@ -69,6 +109,7 @@ Json ToJson(const ReadHints& hints) {
     written["load"] = *hints.continues_from->load;
   }
   if (hints.tombstones) written["tombstones"] = true;
+  if (hints.blocks) written["blocks"] = BlocksAsJson(*hints.blocks);
   if (hints.covers == Covers::kChanges) return written;
   written["covers"] = hints.covers;
   written["prune"] = hints.prune;
@@ -94,6 +135,7 @@ ReadHints ParseReadHints(const Json& given) {
   hints.from = TextOf(Member(given, "from"));
   hints.prune = hints.covers == Covers::kAll && Member(given, "prune") == true;
   hints.tombstones = Member(given, "tombstones") == true;
+  if (Member(given, "blocks").is_object()) hints.blocks = ParseBlocks(given["blocks"]);
   return hints;
 }
 

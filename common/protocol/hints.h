@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,29 @@ struct ForeignKey {
   std::vector<std::string> references;
 };
 
+// How rows fall into blocks, and which blocks a read sends if not all.
+struct Blocks {
+  std::vector<std::string> columns = {};
+  std::vector<std::string> by_digits = {};
+  bool hashed = false;
+
+  std::string compared = {};  // The tag of the digests that the read goes by. Empty if it is whole.
+  unsigned shift = 0;
+  std::vector<std::uint64_t> changed = {};  // Ascending.
+};
+
+struct NumberSpan {
+  std::uint64_t first;
+  std::uint64_t last;
+};
+
+// The rows' numbers in some blocks, which must ascend. No span has both signs, if taken as signed.
+[[nodiscard]] std::vector<NumberSpan> SpansOf(std::span<const std::uint64_t> blocks,
+                                              unsigned shift);
+
+// What a row adds to the sum by which the target checks that it numbers rows as the tap does.
+[[nodiscard]] constexpr std::uint64_t PlacementOf(std::uint64_t number) { return 2 * number + 1; }
+
 enum class Covers { kChanges, kRange, kAll };
 
 // In a SCHEMA: what the read relies on and promises, and then the source's shape.
@@ -44,6 +68,7 @@ struct ReadHints {
   std::string from = {};
   std::vector<std::string> withheld = {};
   std::vector<std::string> departed = {};
+  std::optional<Blocks> blocks = {};
 
   std::string id = {};
   std::string source = {};
@@ -55,6 +80,9 @@ struct ReadHints {
   std::vector<std::string> caseless_key = {};
   std::vector<Index> indexes = {};
   std::vector<ForeignKey> foreign_keys = {};
+
+  // Whether the read sends only the blocks that differ from the copy's digests.
+  [[nodiscard]] bool Compares() const { return blocks && !blocks->compared.empty(); }
 };
 
 enum class Outcome { kPartial, kDone, kFailed, kSkipped, kUnselected, kGone };

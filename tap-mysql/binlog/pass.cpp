@@ -173,11 +173,12 @@ void Pass::Finish() {
 
 Update Pass::ReadAgain(const Feed& feed, const Position& snapshot) {
   const std::string& id = feed.plan().id;
-  singer::LogInfo("{}: reading the table again, because {}.", id, feed.why_stale());
+  LogRereading(feed.plan(), feed.why_stale());
   Connection& connection = source_.connection();
   try {
     Plan plan = Replan(connection, round_.settings, feed.plan());
     LogBookmark bookmark = {{feed.bookmark().checkpoint, round_.started_at, {}}, snapshot, {}};
+    bookmark.refreshed_at = round_.started_at;
     Channel channel(round_.output);
     Read read(round_, channel, plan, kWholeTable, bookmark.Advance());
     Scan(connection, TableSql(plan), read, bookmark, {.in_open_snapshot = true});

@@ -98,6 +98,7 @@ void ApplyBookmark(const TableSettings& settings, Plan& plan) {
 void ApplyControls(const TableSettings& settings, Plan& plan) {
   plan.where = settings.Text("where");
   plan.every = singer::ParseDuration(settings.Text("every"));
+  plan.full_refresh_every = singer::ParseDuration(settings.Text("full_refresh_every"));
   if (plan.method != Method::kIncremental) {
     const std::string why =
         fmt::format("needs INCREMENTAL and a replication_key, but the method is {} ({})",

@@ -174,12 +174,15 @@ void DescribeForeignKeys(Describer& describer) {
 
 void DescribeOnce(Connection& connection, const std::vector<Table*>& tables) {
   Describer describer(connection, tables);
-  describer.Each("TABLES", "TABLE_SCHEMA", "TABLE_ROWS, DATA_LENGTH, ENGINE, TABLE_TYPE, 0",
+  describer.Each("TABLES", "TABLE_SCHEMA",
+                 "TABLE_ROWS, DATA_LENGTH, ENGINE, TABLE_TYPE, "
+                 "IF(CREATE_OPTIONS LIKE '%partitioned%', NULL, CREATE_TIME), 0",
                  [](Table& table, const TextRow& row) {
                    table.estimated_rows = CountIn(row[2]);
                    table.estimated_bytes = CountIn(row[3]);
                    table.engine = row[4];
                    table.system_versioned = row[5] == "SYSTEM VERSIONED";
+                   if (!table.is_view) table.created = row[6];
                  });
   describer.Each("COLUMNS", "TABLE_SCHEMA", kColumnFacts, [](Table& table, const TextRow& row) {
     table.columns.push_back(ColumnFrom(row));

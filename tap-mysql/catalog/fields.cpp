@@ -52,11 +52,11 @@ void ChooseFields(const Candidate& candidate, const TableSettings& settings, Pla
 void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Settings& settings,
                          std::vector<Problem>& problems) {
   const bool narrowed = !settings.select.empty() || settings.catalog;
-  for (const std::string setting : {"columns", "replication_key"}) {
+  for (const std::string setting : {"columns", "replication_key", "key"}) {
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> names_in_reach;
     for (const Candidate& candidate : candidates) {
       const TableSettings table = candidate.SettingsIn(settings);
-      const bool is_key = setting == "replication_key";
+      const bool is_key = setting != "columns";
       const std::vector<std::string> own =
           table.IsOwn(setting) ? table.List(setting) : std::vector<std::string>();
       for (const std::string& pattern : is_key ? table.List(setting) : table.ColumnPatterns()) {
@@ -70,7 +70,7 @@ void CheckColumnPatterns(const std::vector<Candidate>& candidates, const Setting
     }
     for (const auto& [written, names] : names_in_reach) {
       const auto& [owner, pattern] = written;
-      const bool harmless = pattern.starts_with('!') || setting == "replication_key";
+      const bool harmless = pattern.starts_with('!') || setting != "columns";
       if (owner.empty() && narrowed && harmless &&
           singer::DidYouMean(pattern.substr(pattern[0] == '!' ? 1 : 0), names).empty()) {
         continue;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/text.h"
-#include "tap-mysql/mysql/connection.h"
 
 namespace tap {
 namespace {
@@ -30,64 +29,68 @@ bool CanOrderChanges(const Column& column) {
          column.data_type == "uuid";
 }
 
+// Null if the columns can make a replication key together.
+const Column* UnfitColumn(const std::vector<const Column*>& key) {
+  const auto unfit = std::ranges::find_if(key, [&](const Column* column) {
+    return !CanOrderChanges(*column) || (key.size() > 1 && !IsDated(column->kind));
+  });
+  return unfit == key.end() ? nullptr : *unfit;
+}
+
 // A key that was written for many tables is used as far as this one has its columns.
 std::vector<const Column*> ConfiguredKey(const TableSettings& settings, const Table& table) {
   std::vector<std::string> names = settings.List("replication_key");
   const auto absent = [&](const std::string& name) { return table.FindColumn(name) == nullptr; };
   if (!settings.IsOwn("replication_key")) std::erase_if(names, absent);
   std::vector<const Column*> key = FindColumns(table, names, "replication_key");
-  for (const Column* column : key) {
-    if (!CanOrderChanges(*column) || (key.size() > 1 && !IsDated(column->kind))) {
-      throw TableError(fmt::format(
-          "the column {} of type {} cannot be the replication_key. Use a time, a number or an id "
-          "that grows; a list of several may hold only dates and times.",
-          column->name, column->column_type));
-    }
+  if (const Column* column = UnfitColumn(key)) {
+    throw TableError(fmt::format(
+        "the column {} of type {} cannot be the replication_key. Use a time, a number or an id "
+        "that grows; a list of several may hold only dates and times.",
+        column->name, column->column_type));
   }
   return key;
 }
 
-const Column* StampedColumn(const Table& table) {
-  const Column* best = nullptr;
-  for (const Column& column : table.columns) {
-    if (!column.stamped_by_server) continue;
-    if (best == nullptr || (table.IsIndexed(column) && !table.IsIndexed(*best))) best = &column;
+// The setting `key`, which is meant for whichever tables it fits. Returns why it does not.
+std::string TryKey(const TableSettings& settings, Plan& plan) {
+  std::vector<const Column*> key;
+  for (const std::string& name : settings.List("key")) {
+    const Column* column = plan.table->FindColumn(name);
+    if (column != nullptr && !std::ranges::contains(key, column)) key.push_back(column);
   }
-  return best;
-}
-
-// Why no column can be trusted to show every change, or nothing if one can.
-std::string WhyNotIncremental(const Plan& plan) {
-  const Table& table = *plan.table;
-  if (table.is_view) return "it is a view";
+  if (key.empty()) return "it has no column " + singer::Join(settings.List("key"), " or ");
   if (plan.key.empty()) return "it has no primary key";
-  if (StampedColumn(table) == nullptr) {
-    return "the server keeps no column current (DEFAULT and ON UPDATE CURRENT_TIMESTAMP)";
+  if (const Column* unfit = UnfitColumn(key)) {
+    return fmt::format("its {} is of type {}", unfit->name, unfit->column_type);
   }
-  if (table.may_hide_foreign_keys) {
-    return "grants on single columns hide whether a foreign key changes rows";
+  if (settings.Text("hints") == "false" && !settings.Has("detect_deletes")) {
+    throw singer::SettingsError(
+        "key detects deletes, which needs hints. Turn them on, or set detect_deletes to false.");
   }
-  for (const ForeignKey& key : table.foreign_keys) {
-    if (key.parent_update_edits || key.parent_delete_edits) {
-      return fmt::format("the foreign key {} changes rows without stamping them", key.name);
-    }
-  }
-  for (const Column& column : table.columns) {
-    if (column.changes_unwritten) {
-      return fmt::format("the column {} changes by itself", column.name);
-    }
-  }
+  plan.method = Method::kIncremental;
+  plan.replication_key = key;
+  plan.detect_deletes = true;
   return {};
 }
 
-void ChooseUnaided(Plan& plan) {
-  plan.reason = WhyNotIncremental(plan);
-  if (!plan.reason.empty()) return;
-  const Column* stamped = StampedColumn(*plan.table);
-  plan.method = Method::kIncremental;
-  plan.replication_key = {stamped};
-  plan.detect_deletes = true;
-  plan.reason = fmt::format("the server keeps {} current", stamped->name);
+// Comparing would pass over these settings, and so copy or delete rows against the user's word.
+void RequireNoLimitOfKey(const TableSettings& settings, const Plan& plan) {
+  const Column* stamped = plan.table->StampedColumn();
+  if (stamped == nullptr || plan.key.empty()) return;
+  for (const char* name : {"start_date", "end_date", "detect_deletes"}) {
+    if (!settings.Has(name) || settings.Text(name) == "true") continue;
+    throw TableError(fmt::format(
+        "{} needs a replication key, and none is named for this table. Use --key {}, or set its "
+        "replication_method to FULL_TABLE to have an exact copy.",
+        name, stamped->name));
+  }
+}
+
+void ChooseUnaided(const TableSettings& settings, Plan& plan) {
+  const std::string why_not = settings.Has("key") ? TryKey(settings, plan) : "no key is named";
+  plan.reason = why_not.empty() ? "named by key" : why_not;
+  if (!why_not.empty()) RequireNoLimitOfKey(settings, plan);
 }
 
 void ChooseKey(const TableSettings& settings, Plan& plan) {
@@ -114,9 +117,9 @@ void ChooseMethod(const TableSettings& settings, Plan& plan) {
   if (!plan.replication_key.empty()) {
     plan.method = Method::kIncremental;
   } else if (method.empty()) {
-    ChooseUnaided(plan);
+    ChooseUnaided(settings, plan);
   } else if (method == "INCREMENTAL") {
-    const Column* stamped = StampedColumn(*plan.table);
+    const Column* stamped = plan.table->StampedColumn();
     if (stamped == nullptr) {
       throw TableError("INCREMENTAL needs a replication_key. Name a column, or use FULL_TABLE.");
     }
@@ -124,11 +127,10 @@ void ChooseMethod(const TableSettings& settings, Plan& plan) {
     plan.replication_key = {stamped};
   } else if (method == "LOG_BASED") {
     if (plan.table->is_view) throw TableError("a view has no binlog. Use FULL_TABLE for it.");
-    for (const char* engine :
-         {"MRG_MYISAM", "FEDERATED", "CONNECT", "SPIDER", "BLACKHOLE", "MEMORY"}) {
-      if (singer::Upper(plan.table->engine) != engine) continue;
-      throw TableError(fmt::format(
-          "the binlog does not show what a {} table holds. Use FULL_TABLE for it.", engine));
+    if (!plan.table->HasBinlog()) {
+      throw TableError(
+          fmt::format("the binlog does not show what a {} table holds. Use FULL_TABLE for it.",
+                      singer::Upper(plan.table->engine)));
     }
     plan.method = Method::kLogBased;
   } else if (method != "FULL_TABLE") {
@@ -136,31 +138,6 @@ void ChooseMethod(const TableSettings& settings, Plan& plan) {
         "the catalog's replication-method must be INCREMENTAL, FULL_TABLE or LOG_BASED." +
         singer::DidYouMean(method, {"INCREMENTAL", "FULL_TABLE", "LOG_BASED"}));
   }
-}
-
-std::vector<std::string> AdviceFor(const Plan& plan) {
-  const Table& table = *plan.table;
-  std::vector<std::string> advice;
-  for (const Column* column : plan.replication_key) {
-    if (table.is_view || table.IsIndexed(*column)) continue;
-    advice.push_back(
-        fmt::format("{}.{} has no index, so each run scans the table: CREATE INDEX {} ON {} ({});",
-                    table.name, column->name, QuoteName("by_" + column->name), plan.QuotedTable(),
-                    QuoteName(column->name)));
-  }
-  if (plan.method != Method::kFullTable || plan.key.empty()) return advice;
-  for (const Column& column : table.columns) {
-    const std::string name = singer::Lower(column.name);
-    if (IsDated(column.kind) &&
-        (singer::MatchesGlob("*updat*", name) || singer::MatchesGlob("*modif*", name) ||
-         singer::MatchesGlob("*changed*", name))) {
-      advice.push_back(fmt::format(
-          R"({0}.{1} looks like a replication key; if every change moves it, set "tables": )"
-          R"({{"{2}": {{"replication_key": "{1}", "detect_deletes": true}}}})",
-          table.name, column.name, plan.id));
-    }
-  }
-  return advice;
 }
 
 }  // namespace tap

@@ -24,7 +24,4 @@ void ChooseMethod(const TableSettings& settings, Plan& plan);
 // REQUIRES: the method is chosen.
 void ApplyControls(const TableSettings& settings, Plan& plan);
 
-// What would make the table's sync cheaper.
-[[nodiscard]] std::vector<std::string> AdviceFor(const Plan& plan);
-
 }  // namespace tap

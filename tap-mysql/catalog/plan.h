@@ -57,6 +57,7 @@ struct Plan {
   Boundary boundary = Boundary::kInclusive;
   std::optional<singer::Duration> lookback;
   std::optional<singer::Duration> every;
+  std::optional<singer::Duration> full_refresh_every;
   bool detect_deletes = false;
 
   // The table and `where`, as SQL. The filter is empty if there is none.

@@ -28,13 +28,11 @@ void CheckWhere(Connection& connection, const Plan& plan) {
   }
 }
 
-Plan PlanTable(Connection& connection, Grants& grants, Collations& collations,
-               const Settings& settings, const Candidate& candidate) {
+Plan PlanTable(Connection& connection, Collations& collations, const Settings& settings,
+               const Candidate& candidate) {
   if (candidate.table->columns.empty()) throw TableError(std::string(kNoColumns));
   Table& table = *candidate.table;
   ReadForeignKeyRules(connection, table);
-  table.may_hide_foreign_keys =
-      std::ranges::any_of(table.columns, &Column::stamped_by_server) && !grants.CoverWhole(table);
   const TableSettings own = candidate.SettingsIn(settings);
   const Endpoint& endpoint = settings.endpoint;
   Plan plan;
@@ -88,6 +86,14 @@ void WarnOfUnusedBounds(const Settings& settings, const std::vector<Plan>& plans
   }
 }
 
+void WarnOfUnusedKey(const Settings& settings, const std::vector<Plan>& plans) {
+  const auto is_set = [](const Plan& plan) { return plan.reason.starts_with("set in"); };
+  if (settings.for_all_tables.contains("key") && !plans.empty() &&
+      std::ranges::all_of(plans, is_set)) {
+    singer::LogWarning("key applies to no table, since each has its method already. See --plan.");
+  }
+}
+
 // A parent that this run does not read may still be in the copy, under the name it would have.
 void LinkReferences(Plan& plan, const std::vector<Plan>& plans) {
   for (const ForeignKey& key : plan.table->foreign_keys) {
@@ -121,12 +127,11 @@ Plans MakePlans(Connection& connection, const Settings& settings,
                                  : "name it: --select '*' --select NAME");
   }
   CheckColumnPatterns(candidates, settings, made.problems);
-  Grants grants(connection);
   Collations collations(connection);
   std::set<std::string> refusals;
   for (const Candidate& candidate : candidates) {
     try {
-      made.plans.push_back(PlanTable(connection, grants, collations, settings, candidate));
+      made.plans.push_back(PlanTable(connection, collations, settings, candidate));
     } catch (const TableError& error) {
       made.problems.push_back({candidate.id, error.what()});
     } catch (const singer::SettingsError& error) {
@@ -137,6 +142,7 @@ Plans MakePlans(Connection& connection, const Settings& settings,
   for (Plan& plan : made.plans) LinkReferences(plan, made.plans);
   AddConflicts(settings, made);
   WarnOfUnusedBounds(settings, made.plans);
+  WarnOfUnusedKey(settings, made.plans);
   return made;
 }
 
@@ -155,9 +161,8 @@ Plan Replan(Connection& connection, const Settings& settings, const Plan& outdat
     candidate.entry = &*std::ranges::find(*settings.catalog, outdated.id, &CatalogEntry::id);
   }
   DescribeTables(connection, {candidate.table.get()});
-  Grants grants(connection);
   Collations collations(connection);
-  Plan plan = PlanTable(connection, grants, collations, settings, candidate);
+  Plan plan = PlanTable(connection, collations, settings, candidate);
   LinkReferences(plan, {});
   return plan;
 }

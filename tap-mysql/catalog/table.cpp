@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 
 #include "common/text.h"
 #include "tap-mysql/mysql/connection.h"
@@ -13,6 +14,21 @@ namespace tap {
 std::string Table::QuotedName() const { return QuoteName(database) + "." + QuoteName(name); }
 
 bool Table::HasSnapshots() const { return is_view || engine == "InnoDB" || engine == "ROCKSDB"; }
+
+bool Table::HasBinlog() const {
+  constexpr auto kUnlogged = std::to_array<std::string_view>(
+      {"MRG_MYISAM", "FEDERATED", "CONNECT", "SPIDER", "BLACKHOLE", "MEMORY"});
+  return !is_view && !std::ranges::contains(kUnlogged, singer::Upper(engine));
+}
+
+const Column* Table::StampedColumn() const {
+  const Column* best = nullptr;
+  for (const Column& column : columns) {
+    if (!column.stamped_by_server) continue;
+    if (best == nullptr || (IsIndexed(column) && !IsIndexed(*best))) best = &column;
+  }
+  return best;
+}
 
 std::vector<std::string> Table::ColumnNames() const {
   std::vector<std::string> names;

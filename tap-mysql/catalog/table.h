@@ -55,19 +55,27 @@ struct Table {
   std::string engine;
   bool is_view = false;
   bool system_versioned = false;
+  // When it was made or last altered. Empty for a view, and for a partitioned table, in which
+  // that changes with every new partition.
+  std::string created;
   std::uint64_t estimated_rows = 0;
   std::uint64_t estimated_bytes = 0;
   std::vector<Column> columns;
   Index primary_key;  // No columns if there is none.
   std::vector<Index> indexes;
   std::vector<ForeignKey> foreign_keys;
-  bool may_hide_foreign_keys = false;  // Looked into only where a column is stamped.
 
   // With its database, as SQL.
   [[nodiscard]] std::string QuotedName() const;
 
   // MyISAM, Aria and MEMORY have none.
   [[nodiscard]] bool HasSnapshots() const;
+
+  // Whether the binlog shows the changes of its rows.
+  [[nodiscard]] bool HasBinlog() const;
+
+  // A column that the server stamps, one with an index if there is a choice. Null if there is none.
+  [[nodiscard]] const Column* StampedColumn() const;
 
   [[nodiscard]] std::vector<std::string> ColumnNames() const;
 

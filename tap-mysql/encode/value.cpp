@@ -229,4 +229,13 @@ KeyValue KeyValueOf(ColumnKind kind, const Cell& cell) {
   return std::string(text.view());
 }
 
+std::vector<std::string> KeyValuesOf(const std::vector<ColumnKind>& kinds, Row row) {
+  std::vector<std::string> values;
+  values.reserve(kinds.size());
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    values.push_back(KeyValueOf(kinds[i], row[i]).value_or(""));
+  }
+  return values;
+}
+
 }  // namespace tap

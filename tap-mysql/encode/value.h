@@ -28,4 +28,7 @@ Fidelity AppendValue(const Field& field, const Cell& cell, Buffer& out);
 
 [[nodiscard]] KeyValue KeyValueOf(ColumnKind kind, const Cell& cell);
 
+// Of a row's first cells. REQUIRES: none of them is NULL.
+[[nodiscard]] std::vector<std::string> KeyValuesOf(const std::vector<ColumnKind>& kinds, Row row);
+
 }  // namespace tap

@@ -3,7 +3,7 @@
 #include "tap-mysql/incremental/survey.h"
 #include "tap-mysql/incremental/tally.h"
 #include "tap-mysql/mysql/row_reader.h"
-#include "tap-mysql/read/read.h"
+#include "tap-mysql/read/key_list.h"
 #include "tap-mysql/read/scan.h"
 
 namespace tap {
@@ -28,7 +28,8 @@ class Incremental {
         plan_(plan),
         saved_(std::move(survey.saved)),
         next_(std::move(survey.next)),
-        table_(plan, AllOf({survey.scope, BeforeRunStart()})),
+        table_(plan, AllOf({survey.Rows(), BeforeRunStart()})),
+        sweep_(std::move(survey.sweep)),
         tally_(plan, table_, saved_ ? &*saved_ : nullptr, next_) {}
 
   [[nodiscard]] bool NeedsSnapshot() const { return saved_ || IsBounded(); }
@@ -43,12 +44,12 @@ class Incremental {
       next_.Advance();
     } else {
       Scan(connection, table_, read, next_,
-           {NeedsSnapshot(), [this] { return Reached(Outcome::kPartial); }, tally_.column(),
-            [this](const Cell& cell) { tally_.AddLoaded(cell); }});
+           {NeedsSnapshot(),
+            [this] { return Reached(Outcome::kPartial); },
+            {tally_.column()},
+            [this](Row row) { tally_.AddLoaded(row.back()); }});
     }
-    if (plan_.detect_deletes && hints.covers == Covers::kRange) {
-      SendKeyList(connection, IsBounded() ? Extent::kBounded : Extent::kWhole, read);
-    }
+    if (plan_.detect_deletes && hints.covers == Covers::kRange) SendKeys(connection, read);
     next_.synced_at = round_.started_at;
     read.Finish(Reached(Outcome::kDone));
   }
@@ -96,13 +97,21 @@ class Incremental {
   }
 
   void SendChanged(Connection& connection, const Condition& share, Read& read) {
-    const Projection row = table_.Fields(tally_.column());
+    const Projection row = table_.Fields({tally_.column()});
     for (RowReader reader(connection, table_.Select(row.list, AllOf({tally_.Changed(), share})),
                           row.kinds);
          reader.Next();) {
       read.Send(reader.row());
       tally_.AddChanged(reader.row().back());
     }
+  }
+
+  void SendKeys(Connection& connection, Read& read) {
+    const Extent extent = IsBounded() ? Extent::kBounded : Extent::kWhole;
+    if (!sweep_) return SendKeyList(connection, extent, read);
+    // The sweep came before the snapshot, so a new row that it listed may be gone already.
+    sweep_->keys.value().Send(sweep_->IsIntact(connection, plan_) ? extent : Extent::kBounded,
+                              read);
   }
 
   [[nodiscard]] Update Reached(Outcome outcome) {
@@ -115,6 +124,7 @@ class Incremental {
   std::optional<IncrementalBookmark> saved_;
   IncrementalBookmark next_;
   TableSql table_;
+  std::optional<Sweep> sweep_;
   Tally tally_;
 };
 

@@ -26,7 +26,23 @@ std::vector<std::uint64_t> SortedNumbers(Connection& connection, const std::stri
   return numbers;
 }
 
+// The first column of each row.
+std::vector<std::string> QueryKeys(Connection& connection, const std::string& sql,
+                                   ColumnKind kind) {
+  std::vector<std::string> keys;
+  for (RowReader reader(connection, sql, {kind}); reader.Next();) {
+    if (KeyValue key = KeyValueOf(kind, reader.row()[0])) keys.push_back(std::move(*key));
+  }
+  return keys;
+}
+
 }  // namespace
+
+KeyValue Probe::LowestKeyOutside(const Condition& swept, const KeyValue& from,
+                                 const std::string& to, Depth depth) {
+  const Condition range = key_.Between(from, to);
+  return range == kNoRow ? std::nullopt : LowestIn(range, depth, swept);
+}
 
 KeyValue Probe::LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth) {
   std::string below = to;
@@ -98,15 +114,16 @@ TextRows Probe::QueryElsewhere(const std::string& sql) {
   }
 }
 
-KeyValue Probe::LowestIn(const Condition& chunk, Depth depth) {
+KeyValue Probe::LowestIn(const Condition& chunk, Depth depth, const Condition& sent) {
   const std::string identity = table_.IdentityHash();
-  const std::string list = table_.Select(
-      identity + " << 32" + (depth == Depth::kKeys ? "" : " | " + table_.ContentHash()), chunk);
+  const std::string hashes =
+      identity + " << 32" + (depth == Depth::kKeys ? "" : " | " + table_.ContentHash());
   connection_.ReadUncommittedOnce();
-  const std::vector<std::uint64_t> dirty = SortedNumbers(connection_, list);
+  const std::vector<std::uint64_t> dirty = SortedNumbers(connection_, table_.Select(hashes, chunk));
   std::vector<std::uint64_t> suspects;
-  std::ranges::set_difference(dirty, SortedNumbers(connection_, list),
-                              std::back_inserter(suspects));
+  std::ranges::set_difference(
+      dirty, SortedNumbers(connection_, table_.Select(hashes, AllOf({chunk, sent}))),
+      std::back_inserter(suspects));
   if (suspects.empty()) return std::nullopt;
   for (std::uint64_t& suspect : suspects) suspect >>= 32;
 
@@ -128,15 +145,6 @@ const Column* Probe::WalkingColumn() const {
 }
 
 // INNODB_TRX is a cache. It is fresh if it shows this very statement.
-std::vector<std::string> QueryKeys(Connection& connection, const std::string& sql,
-                                   ColumnKind kind) {
-  std::vector<std::string> keys;
-  for (RowReader reader(connection, sql, {kind}); reader.Next();) {
-    if (KeyValue key = KeyValueOf(kind, reader.row()[0])) keys.push_back(std::move(*key));
-  }
-  return keys;
-}
-
 bool NoWriterIsOpen(Connection& connection) {
   TextRows counts;
   connection.BeginSnapshot();

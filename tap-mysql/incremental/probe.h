@@ -23,12 +23,17 @@ class Probe {
   // The lowest key in [from, to) of a row that is not committed.
   [[nodiscard]] KeyValue LowestOpenKey(const KeyValue& from, const std::string& to, Depth depth);
 
+  // The same in one scan, for a read that will send only the `swept` rows. Any other counts as not
+  // committed.
+  [[nodiscard]] KeyValue LowestKeyOutside(const Condition& swept, const KeyValue& from,
+                                          const std::string& to, Depth depth);
+
  private:
   [[nodiscard]] KeyValue LowestInShare(const Condition& share, const KeyValue& from,
                                        const std::string& to, Depth depth);
   [[nodiscard]] std::int64_t RowsInDoubt(const Condition& rows, Depth depth);
   [[nodiscard]] TextRows QueryElsewhere(const std::string& sql);
-  [[nodiscard]] KeyValue LowestIn(const Condition& chunk, Depth depth);
+  [[nodiscard]] KeyValue LowestIn(const Condition& chunk, Depth depth, const Condition& sent = {});
   [[nodiscard]] const Column* WalkingColumn() const;
 
   Connection& connection_;
@@ -38,10 +43,6 @@ class Probe {
   const Endpoint* second_endpoint_;
   std::optional<Connection> second_;
 };
-
-// The first column of each row of a query.
-[[nodiscard]] std::vector<std::string> QueryKeys(Connection& connection, const std::string& sql,
-                                                 ColumnKind kind);
 
 // True only if no transaction on the server has written a row. It can tell with the PROCESS
 // privilege, and at most ten times a second.

@@ -1,11 +1,13 @@
 #include "tap-mysql/incremental/survey.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/log.h"
 #include "tap-mysql/encode/value.h"
 #include "tap-mysql/incremental/floor.h"
 #include "tap-mysql/incremental/probe.h"
+#include "tap-mysql/incremental/rewind.h"
 #include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/mysql/row_reader.h"
 
@@ -19,8 +21,11 @@ constexpr std::chrono::hours kReplicaLookback(1);
 constexpr std::size_t kRecentRows = 10000;
 
 constexpr std::uint64_t kRowsWorthSharing = 100000;
-// Enough that they are not all edited between two runs.
-constexpr int kOldestRowsNoted = 8;
+// More than one, since a restore may remove the very newest.
+constexpr std::size_t kNewestRowsNoted = 4;
+
+using NotedRow = IncrementalBookmark::NotedRow;
+using NotedRows = std::vector<NotedRow>;
 
 class Surveyor {
  public:
@@ -32,16 +37,17 @@ class Surveyor {
         kind_(plan.ReplicationKind()),
         key_(plan),
         survey_(Begin(std::move(saved))),
-        table_(plan, survey_.scope) {}
+        table_(plan, survey_.Rows()) {}
 
   // Nothing, having said why, if the saved bookmark turns out to be worthless.
   std::optional<Survey> Finish() {
     const KeyValue believable = IsDated(kind_) ? FindNewestTime() : FindNewestId();
     if (!distrust_.empty()) {
-      singer::LogInfo("{}: reading the table again, because {}.", plan_.id, distrust_);
+      LogRereading(plan_, distrust_);
       return std::nullopt;
     }
-    RaiseFloor(believable);
+    // The probe would be a second scan, and while no row comes the window does not grow.
+    if (!survey_.sweep || survey_.next.value != survey_.saved.value().value) RaiseFloor(believable);
     return std::move(survey_);
   }
 
@@ -53,11 +59,14 @@ class Surveyor {
     IncrementalBookmark next = saved.value_or(IncrementalBookmark());
     next.lookback = lookback;
     next.synced_at.reset();
+    next.created = plan_.table->created;
+    if (!saved) next.refreshed_at = round_.started_at;
     // A relative start is fixed at the first load, or a late run would leave a gap.
     const bool relative = plan_.start && plan_.start->from_run_start;
     if (!saved || !relative) next.start = ResolveBound(plan_.start, round_, plan_, connection_);
     Condition scope = next.start ? AnyOf({key_.Is(">=", *next.start), key_.Unkeyed()}) : "";
-    return {std::move(saved), std::move(next), std::move(scope)};
+    auto sweep = saved ? SweepTable(connection_, plan_, *saved, scope) : std::nullopt;
+    return {std::move(saved), std::move(next), std::move(scope), std::move(sweep)};
   }
 
   void WidenWindow(singer::Duration lookback, IncrementalBookmark& saved) const {
@@ -75,29 +84,33 @@ class Surveyor {
     const singer::Time now = connection_.Now();
     const std::string latest = LatestPossibleKey(kind_, now);
     if (next.value > latest) distrust_ = "its bookmark lies in the future";
-    std::vector<std::string> newest = Newest(kKeysToBelieve, next.floor, std::nullopt);
-    if (!newest.empty() && newest[0] > latest && distrust_.empty()) {
+    NotedRows newest = Newest(kKeysToBelieve, next.floor, std::nullopt);
+    if (!newest.empty() && newest[0].value > latest && distrust_.empty()) {
       singer::LogWarning("{}: a row is dated {}, in the future. Such rows are sent on every run.",
-                         plan_.id, newest[0]);
+                         plan_.id, newest[0].value);
       newest = Newest(kKeysToBelieve, next.floor, latest);
     }
     if (plan_.bookmark == BookmarkMode::kRunStart) {
       next.value = std::max(
           next.value, ResolveBound(Bound{"", singer::Duration()}, round_, plan_, connection_));
     } else if (!newest.empty()) {
-      next.value = std::max(next.value, KeyValue(newest[0]));
+      next.value = std::max(next.value, KeyValue(newest[0].value));
     }
-    return BelievableKey(kind_, newest, now);
+    Note(newest);
+    return BelievableKey(
+        kind_, newest | std::views::transform(&NotedRow::value) | std::ranges::to<std::vector>(),
+        now);
   }
 
   KeyValue FindNewestId() {
     IncrementalBookmark& next = survey_.next;
-    const std::vector<std::string> newest = Newest(1, next.value, std::nullopt);
+    const NotedRows newest = Newest(1, next.value, std::nullopt);
     if (key_.IsId() && IsInteger(kind_) &&
-        (NoteOldestRows(next) || (newest.empty() && next.value && WillReuse(*next.value)))) {
+        IdsBeganAgain(plan_, TableSql(plan_, survey_.scope), connection_, !newest.empty(), next)) {
       distrust_ = "its ids have begun again";
     }
-    if (!newest.empty()) next.value = newest[0];
+    if (!newest.empty()) next.value = newest[0].value;
+    Note(newest);
     return next.value;
   }
 
@@ -118,84 +131,56 @@ class Surveyor {
   // Reading all rows' contents twice would double a first load, so the old ones are probed by key.
   KeyValue LowestOpenKey(const std::string& below) {
     const bool scans_much = !survey_.next.floor && plan_.table->estimated_rows > kRowsWorthSharing;
-    Probe probe(connection_, plan_, table_, scans_much ? &round_.settings.endpoint : nullptr);
+    const TableSql all(plan_, survey_.scope);
+    Probe probe(connection_, plan_, all, scans_much ? &round_.settings.endpoint : nullptr);
     KeyValue from = survey_.next.floor;
-    if (!key_.IsCoarse()) return probe.LowestOpenKey(from, below, Probe::Depth::kKeys);
+    const Probe::Depth depth = key_.IsCoarse() ? Probe::Depth::kContents : Probe::Depth::kKeys;
+    if (survey_.sweep) return probe.LowestKeyOutside(survey_.sweep->recent, from, below, depth);
+    if (!key_.IsCoarse()) return probe.LowestOpenKey(from, below, depth);
     if (const KeyValue recent = survey_.saved ? std::nullopt : OldestRecentKey(below)) {
       if (KeyValue open = probe.LowestOpenKey(from, *recent, Probe::Depth::kKeys)) return open;
       from = recent;
     }
-    return probe.LowestOpenKey(from, below, Probe::Depth::kContents);
+    return probe.LowestOpenKey(from, below, depth);
   }
 
   KeyValue OldestRecentKey(const KeyValue& through) {
-    const std::vector<std::string> recent = Newest(kRecentRows, std::nullopt, through);
-    return recent.size() == kRecentRows ? KeyValue(recent.back()) : std::nullopt;
+    const NotedRows recent = Newest(kRecentRows, std::nullopt, through);
+    return recent.size() == kRecentRows ? KeyValue(recent.back().value) : std::nullopt;
   }
 
-  // The largest keys in [from, through], in descending order.
-  std::vector<std::string> Newest(std::size_t count, const KeyValue& from,
-                                  const KeyValue& through) {
+  // The rows with the largest keys in [from, through], in descending order.
+  NotedRows Newest(std::size_t count, const KeyValue& from, const KeyValue& through) {
     const std::vector<Condition> branches = key_.Branches([&](const std::string& name) {
       return AllOf({from ? fmt::format("{} >= {}", name, KeyLiteral(kind_, *from)) : "",
                     through ? fmt::format("{} <= {}", name, KeyLiteral(kind_, *through)) : ""});
     });
-    std::vector<std::string> keys;
+    // An id never changes, so there is no use in noting its row.
+    const Projection primary = plan_.IsPageable() && !key_.IsId() ? table_.Key() : Projection();
+    NotedRows rows;
     for (std::size_t i = 0; i < branches.size(); ++i) {
       const std::string name = QuoteName(plan_.replication_key[i]->name);
+      Projection what = primary;
+      what.Add(name, kind_);
       const std::string sql = fmt::format("{} ORDER BY {} DESC LIMIT {}",
-                                          table_.Select(name, branches[i]), name, count);
-      for (std::string& key : QueryKeys(connection_, sql, kind_)) keys.push_back(std::move(key));
+                                          table_.Select(what.list, branches[i]), name, count);
+      for (RowReader reader(connection_, sql, what.kinds); reader.Next();) {
+        if (KeyValue value = KeyValueOf(kind_, reader.row().back())) {
+          rows.push_back({std::move(*value), KeyValuesOf(primary.kinds, reader.row())});
+        }
+      }
     }
     if (IsDated(kind_)) {
-      std::erase_if(keys, [](const std::string& key) { return key.starts_with("0000-00-00"); });
-      std::ranges::sort(keys, std::greater());
-      keys.resize(std::min(keys.size(), count));
+      std::erase_if(rows, [](const NotedRow& row) { return row.value.starts_with("0000-00-00"); });
+      std::ranges::stable_sort(rows, std::greater(), &NotedRow::value);
+      rows.resize(std::min(rows.size(), count));
     }
-    return keys;
+    return rows;
   }
 
-  // Whether the table was emptied and its ids began again. Notes the oldest rows for the next time.
-  // Ids that begin again may pass the bookmark before the next run, and then only the contents of
-  // the oldest rows can tell. A table whose oldest rows were purged begins at a higher id.
-  bool NoteOldestRows(IncrementalBookmark& bookmark) {
-    const std::string what =
-        fmt::format("{}, {}, {}", key_.Value(), table_.ContentHash(),
-                    bookmark.first_key ? key_.Is("<=", *bookmark.first_key) : kNoRow);
-    RowReader reader(
-        connection_,
-        fmt::format("{} ORDER BY {} LIMIT {}", table_.Select(what), key_.Value(), kOldestRowsNoted),
-        {kind_, ColumnKind::kUnsigned, ColumnKind::kSigned});
-    KeyValue first_key;
-    Digest first_rows;
-    bool begins_no_higher = false;
-    while (reader.Next()) {
-      const Row row = reader.row();
-      if (!first_key) first_key = KeyValueOf(kind_, row[0]);
-      first_rows.Add(static_cast<std::uint32_t>(row[1].integer));
-      begins_no_higher = begins_no_higher || (!row[2].null && row[2].integer != 0);
-    }
-    const bool refilled =
-        begins_no_higher && bookmark.first_rows && !first_rows.SharesRowWith(*bookmark.first_rows);
-    if (first_key) {
-      bookmark.first_key = first_key;
-      bookmark.first_rows = first_rows;
-    }
-    return refilled;
-  }
-
-  // Whether the server will give out `id` again.
-  bool WillReuse(const std::string& id) {
-    if (!plan_.replication_key[0]->auto_increment) return false;
-    // MySQL would answer from statistics that are up to a day old.
-    if (!connection_.is_mariadb()) connection_.Query("SET information_schema_stats_expiry = 0");
-    return !connection_
-                .Query(fmt::format(
-                    "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = {} AND "
-                    "TABLE_NAME = {} AND AUTO_INCREMENT <= {}",
-                    QuoteText(plan_.table->database), QuoteText(plan_.table->name),
-                    KeyLiteral(kind_, id)))
-                .empty();
+  void Note(const NotedRows& newest) {
+    if (newest.empty() || newest[0].key.empty()) return;
+    survey_.next.newest.assign_range(newest | std::views::take(kNewestRowsNoted));
   }
 
   const Round& round_;
@@ -213,13 +198,16 @@ class Surveyor {
 Survey SurveyTable(const Round& round, const Plan& plan, Connection& connection) {
   round.progress.Advance(plan.stream, 0, 0, 0);
   if (auto saved = round.bookmarks.Find<IncrementalBookmark>(plan)) {
-    if (auto survey = Surveyor(round, plan, connection, std::move(saved)).Finish()) {
+    const std::string_view why_not = RefreshIsDue(plan, *saved, round.started_at)
+                                         ? kRefreshIsDue
+                                         : WhyRewound(round, plan, connection, *saved);
+    if (!why_not.empty()) {
+      LogRereading(plan, why_not);
+    } else if (auto survey = Surveyor(round, plan, connection, std::move(saved)).Finish()) {
       return std::move(*survey);
     }
   } else if (round.bookmarks.HasUsable(plan.id)) {
-    singer::LogInfo(
-        "{}: reading the table again, because its columns, keys or settings have changed.",
-        plan.id);
+    LogRereading(plan, kPlanHasChanged);
   }
   return Surveyor(round, plan, connection, std::nullopt).Finish().value();
 }

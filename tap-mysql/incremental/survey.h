@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "tap-mysql/incremental/sweep.h"
 #include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/read/round.h"
 #include "tap-mysql/read/table_sql.h"
@@ -14,6 +15,10 @@ struct Survey {
   std::optional<IncrementalBookmark> saved;  // Nothing if the table is to be read whole.
   IncrementalBookmark next;                  // Lacks only its digests and its checkpoint.
   Condition scope;                           // The rows that start_date admits.
+  std::optional<Sweep> sweep = {};
+
+  // The rows that the read goes through.
+  [[nodiscard]] Condition Rows() const { return AllOf({scope, sweep ? sweep->recent : ""}); }
 };
 
 // Finds the newest key and raises the floor as far as is safe. REQUIRES: no snapshot is open.

@@ -39,7 +39,7 @@ using std::chrono::steady_clock;
 constexpr std::string_view kFixedSession =
     "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', autocommit = 1, completion_type = 0, "
     "sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_auto_is_null = 0, "
-    "sql_quote_show_create = 1, "
+    "sql_quote_show_create = 1, group_concat_max_len = 65536, "
     // A target that stalls must not make the server drop the read.
     "net_write_timeout = 31536000, wait_timeout = 2147483";
 
@@ -74,11 +74,23 @@ void Connection::PrepareSession(const std::vector<std::string>& session_sqls) {
           fmt::format("Statement {} of session_sqls failed: {}", i + 1, error.what()));
     }
   }
+  TimeRoundTrip(std::string(kFixedSession));
+  TimeRoundTrip("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+}
+
+void Connection::TimeRoundTrip(const std::string& sql) {
   const auto start = steady_clock::now();
-  Query(std::string(kFixedSession));
-  const auto middle = steady_clock::now();
-  Query("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
-  round_trip_ = floor<singer::Duration>(std::min(middle - start, steady_clock::now() - middle));
+  Query(sql);
+  round_trip_ = std::min(round_trip_, floor<singer::Duration>(steady_clock::now() - start));
+  ++round_trips_timed_;
+}
+
+bool Connection::IsFartherThan(singer::Duration round_trip) {
+  constexpr int kRoundTripsToBeSure = 4;
+  while (round_trip_ >= round_trip && round_trips_timed_ < kRoundTripsToBeSure) {
+    TimeRoundTrip("DO 0");
+  }
+  return round_trip_ >= round_trip;
 }
 
 void Connection::ReadClock() {

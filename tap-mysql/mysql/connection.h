@@ -31,6 +31,9 @@ class ServerError : public singer::Error {
 
 class Handle;
 
+// From this round trip on, a server counts as distant.
+inline constexpr singer::Duration kDistantRoundTrip = std::chrono::milliseconds(5);
+
 // NULL is the empty text.
 using TextRows = std::vector<std::vector<std::string>>;
 
@@ -55,7 +58,9 @@ class Connection {
   [[nodiscard]] singer::Time Now() const;
   // How far the server's own time zone is ahead of UTC.
   [[nodiscard]] singer::Duration zone_offset() const { return zone_offset_; }
-  [[nodiscard]] singer::Duration round_trip() const { return round_trip_; }
+  // Whether even the quickest of several round trips takes so long. A tunnel's address would
+  // not tell, and a busy machine can delay one or two.
+  [[nodiscard]] bool IsFartherThan(singer::Duration round_trip);
   // Tells apart servers that are reached at one address.
   [[nodiscard]] const std::string& identity() const { return identity_; }
   [[nodiscard]] bool is_mariadb() const { return is_mariadb_; }
@@ -66,6 +71,7 @@ class Connection {
  private:
   void PrepareSession(const std::vector<std::string>& session_sqls);
   void ReadClock();
+  void TimeRoundTrip(const std::string& sql);
 
   std::unique_ptr<Handle> handle_;
   std::string identity_;
@@ -74,7 +80,8 @@ class Connection {
   singer::Time server_time_;
   std::chrono::steady_clock::time_point server_time_read_at_;
   singer::Duration zone_offset_{};
-  singer::Duration round_trip_{};
+  singer::Duration round_trip_ = singer::Duration::max();  // The quickest so far.
+  int round_trips_timed_ = 0;
 };
 
 [[nodiscard]] std::string QuoteName(std::string_view name);

@@ -1,5 +1,6 @@
 #include "tap-mysql/output/output.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <utility>
@@ -15,7 +16,7 @@ using protocol::Outcome;
 using protocol::RunStatus;
 
 constexpr std::size_t kSmallStateBytes = 16 << 10;
-constexpr std::size_t kKeyBytesPerState = 256 << 10;
+constexpr std::size_t kHintBytesPerState = 256 << 10;
 // A large state must be earned, by rows or by time, or the output would grow with the square of the
 // number of tables.
 constexpr std::size_t kRowBytesPerStateByte = 16;
@@ -53,12 +54,24 @@ void Output::Add(const Update& update) {
   if (holding_ && report.outcome == Outcome::kPartial) return;
   syncing_ = report.outcome == Outcome::kPartial ? report.id : "";
   reports_.push_back(report);
-  if (!update.bookmark.is_null()) bookmarks_.Save(report.id, update.bookmark);
+  if (update.digests) AddDigests(update);
+  if (!update.bookmark.is_null()) bookmarks_.Save(update);
+  if (digests_.size() > std::max(kHintBytesPerState, state_bytes_)) Print({});
+}
+
+void Output::AddDigests(const Update& update) {
+  const DigestText& text = *update.digests;
+  digests_ += fmt::format(R"({}{{"id":{},"placement":"{}","tag":"{}")", digests_.empty() ? "" : ",",
+                          JsonString(update.report.id), update.placement, text.front());
+  if (update.digests != bookmarks_.DigestsOf(update.report.id)) {
+    fmt::format_to(std::back_inserter(digests_), R"(,"value":["{}"])", fmt::join(text, R"(",")"));
+  }
+  digests_ += '}';
 }
 
 void Output::AddKeys(std::string_view part) {
   keys_.append(keys_.empty() ? "" : ",").append(part);
-  if (keys_.size() > std::max(kKeyBytesPerState, state_bytes_)) Print({});
+  if (keys_.size() > std::max(kHintBytesPerState, state_bytes_)) Print({});
 }
 
 bool Output::StateIsDue() const {
@@ -85,6 +98,7 @@ void Output::StartOver() {
   bookmarks_.TakeBackSaves();
   reports_.clear();
   keys_.clear();
+  digests_.clear();
   holding_ = false;
   PrintRollback();
   holding_ = true;
@@ -100,7 +114,13 @@ void Output::Print(protocol::RunHints hints) {
   state_bytes_ = line.size();
   if (hints_ == Hints::kOn) line += R"(,"x-sync":)" + singer::Dump(protocol::ToJson(hints));
   line += '}';
-  if (!keys_.empty()) line += R"(,"x-sync":{"keys":[)" + std::exchange(keys_, {}) + "]}";
+  if (!keys_.empty() || !digests_.empty()) {
+    // Digests can be megabytes, which are not worth copying.
+    singer::WriteStdout(line + R"(,"x-sync":{"keys":[)" + std::exchange(keys_, {}) +
+                        R"(],"digests":[)");
+    singer::WriteStdout(std::exchange(digests_, {}));
+    line = "]}";
+  }
   singer::WriteStdout(line.append("}\n"));
   bytes_since_state_ = 0;
   state_printed_at_ = std::chrono::steady_clock::now();
@@ -116,7 +136,7 @@ Output& Channel::Flush() {
 
 void Channel::End(const Update& update) {
   Flush().Add(update);
-  if (output_.StateIsDue()) output_.PrintState();
+  if (output_.StateIsDue()) output_.PrintStateIfReportsWait();
   turn_.unlock();
 }
 

@@ -46,6 +46,7 @@ class Output {
  private:
   friend class Channel;
 
+  void AddDigests(const Update& update);
   void Print(protocol::RunHints hints);
 
   BookmarkStore& bookmarks_;
@@ -56,6 +57,7 @@ class Output {
   std::string syncing_;
   std::vector<protocol::Report> reports_;
   std::string keys_;
+  std::string digests_;
   std::size_t state_bytes_ = 0;
   std::size_t bytes_since_state_ = 0;
   std::chrono::steady_clock::time_point state_printed_at_;

@@ -22,8 +22,7 @@ void Progress::Advance(const std::string& stream, std::uint64_t added, std::uint
   const Clock::time_point now = Clock::now();
   rows_ += added;
   if (rows_ == 0) first_row_at_ = now;
-  if (!singer::ShowsProgress() || now - shown_at_ < kRedrawInterval) return;
-  shown_at_ = now;
+  if (!Redraws(now)) return;
   std::vector<std::string> parts = {stream, Counted(table_rows, "row")};
   if (rows_ > 0) {
     using Seconds = std::chrono::duration<double>;
@@ -34,6 +33,22 @@ void Progress::Advance(const std::string& stream, std::uint64_t added, std::uint
     }
     parts.push_back(WithCommas(static_cast<std::uint64_t>(rate)) + " rows/s");
   }
+  Draw(std::move(parts));
+}
+
+void Progress::Compare(const std::string& stream, std::uint64_t added, std::uint64_t table_rows) {
+  const std::lock_guard lock(mutex_);
+  rows_compared_ += added;
+  if (Redraws(Clock::now())) Draw({stream, Counted(table_rows, "row") + " compared"});
+}
+
+bool Progress::Redraws(Clock::time_point now) {
+  if (!singer::ShowsProgress() || now - shown_at_ < kRedrawInterval) return false;
+  shown_at_ = now;
+  return true;
+}
+
+void Progress::Draw(std::vector<std::string> parts) const {
   parts.push_back(fmt::format("table {} of {}", std::min(tables_ended_ + 1, tables_), tables_));
   singer::ShowProgress(parts);
 }
@@ -52,9 +67,12 @@ void Progress::SkipTable() {
 std::string Progress::Summary() const {
   const std::lock_guard lock(mutex_);
   const auto elapsed = std::chrono::ceil<singer::Duration>(Clock::now() - started_at_);
+  const std::string rows = rows_compared_ == 0
+                               ? "Sent " + Counted(rows_, "row")
+                               : fmt::format("Compared {} and sent {}",
+                                             Counted(rows_compared_, "row"), WithCommas(rows_));
   return fmt::format(
-      "Read {} from {} in {}.{}", Counted(rows_, "row"), Counted(tables_ended_, "table"),
-      singer::FormatDuration(elapsed),
+      "{} from {} in {}.{}", rows, Counted(tables_ended_, "table"), singer::FormatDuration(elapsed),
       tables_skipped_ == 0 ? "" : fmt::format(" {} not due.", Counted(tables_skipped_, "table")));
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "common/log.h"
 #include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/output/output.h"
 #include "tap-mysql/output/progress.h"
@@ -18,6 +19,14 @@ struct Round {
 
   [[nodiscard]] Hints hints() const { return settings.delivery.hints; }
 };
+
+// `why` follows "because".
+inline void LogRereading(const Plan& plan, std::string_view why) {
+  singer::LogInfo("{}: reading the table again, because {}.", plan.id, why);
+}
+
+inline constexpr const char* kPlanHasChanged = "its columns, keys or settings have changed";
+inline constexpr const char* kRefreshIsDue = "full_refresh_every has passed";
 
 // One attempt to bring one table up to date. It is prepared outside any snapshot, since it may have
 // to look for open transactions first. The round and the plan must outlive it.

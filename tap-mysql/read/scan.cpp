@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <deque>
 #include <exception>
 #include <thread>
@@ -14,6 +13,7 @@
 #include "tap-mysql/encode/value.h"
 #include "tap-mysql/mysql/cell.h"
 #include "tap-mysql/mysql/connection.h"
+#include "tap-mysql/mysql/packed_row.h"
 #include "tap-mysql/mysql/row_reader.h"
 
 namespace tap {
@@ -49,50 +49,6 @@ std::vector<Condition> SplitByKey(const Plan& plan, const TableSql& table, Conne
   return ranges;
 }
 
-// The member of a cell that holds a value of this kind, unless that is its bytes.
-template <typename AnyCell>
-auto FixedPart(ColumnKind kind, AnyCell& cell) {
-  using Byte = std::conditional_t<std::is_const_v<AnyCell>, const char, char>;
-  const auto bytes_of = [](auto& member) {
-    return std::span<Byte>(reinterpret_cast<Byte*>(&member), sizeof member);
-  };
-  if (IsInteger(kind)) return bytes_of(cell.integer);
-  if (kind == ColumnKind::kFloat || kind == ColumnKind::kDouble) return bytes_of(cell.real);
-  return IsDated(kind) || kind == ColumnKind::kTime ? bytes_of(cell.clock) : std::span<Byte>();
-}
-
-void Pack(Row row, const std::vector<ColumnKind>& kinds, std::string& block) {
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
-    block += static_cast<char>(row[i].null);
-    if (row[i].null) continue;
-    if (const auto fixed = FixedPart(kinds[i], row[i]); !fixed.empty()) {
-      block.append(fixed.data(), fixed.size());
-      continue;
-    }
-    const auto size = static_cast<std::uint32_t>(row[i].bytes.size());
-    block.append(reinterpret_cast<const char*>(&size), sizeof size).append(row[i].bytes);
-  }
-}
-
-void Unpack(std::string_view block, const std::vector<ColumnKind>& kinds,
-            const std::function<void(Row)>& take) {
-  std::vector<Cell> cells(kinds.size());
-  for (const char* at = block.begin(); at < block.end(); take(cells)) {
-    for (std::size_t i = 0; i < kinds.size(); ++i) {
-      cells[i] = {.null = *at++ != 0, .clock = {}, .bytes = {}};
-      if (cells[i].null) continue;
-      if (const auto fixed = FixedPart(kinds[i], cells[i]); !fixed.empty()) {
-        std::memcpy(fixed.data(), std::exchange(at, at + fixed.size()), fixed.size());
-        continue;
-      }
-      std::uint32_t size = 0;
-      std::memcpy(&size, at, sizeof size);
-      cells[i].bytes = {at + sizeof size, size};
-      at += sizeof size + size;
-    }
-  }
-}
-
 // A thread with a connection, which runs its queries a little ahead of the caller.
 class RangeFetcher {
  public:
@@ -105,10 +61,13 @@ class RangeFetcher {
 
   // Hands over the rows of the next query, or throws its failure.
   void Drain(const std::function<void(Row)>& take) {
+    std::vector<Cell> cells(kinds_.size());
     for (bool more = true; more;) {
       const Block block = queue_.Pop().value();
       if (block.failure) std::rethrow_exception(block.failure);
-      Unpack(block.rows, kinds_, take);
+      for (std::string_view rest = block.rows; !rest.empty(); take(cells)) {
+        for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = UnpackCell(kinds_[i], rest);
+      }
       more = !block.last;
     }
   }
@@ -122,14 +81,15 @@ class RangeFetcher {
 
   void Fetch(const Endpoint& endpoint, const std::vector<std::string>& queries) try {
     Connection connection(endpoint);
-    std::string rows;
+    Buffer rows;
     for (const std::string& sql : queries) {
       RowReader reader(connection, sql, kinds_);
-      for (bool more = true; more; rows.clear()) {
+      for (bool more = true; more; rows.Truncate(0)) {
         while (rows.size() < kBlockBytes && (more = reader.Next())) {
-          Pack(reader.row(), kinds_, rows);
+          for (std::size_t i = 0; i < kinds_.size(); ++i)
+            PackCell(kinds_[i], reader.row()[i], rows);
         }
-        if (!queue_.Push({rows, !more}, rows.size())) return;
+        if (!queue_.Push({std::string(rows.view()), !more}, rows.size())) return;
       }
     }
   } catch (...) {
@@ -166,7 +126,7 @@ void Scan(Connection& connection, const TableSql& table, Read& read, Bookmark& b
   std::uint64_t rows = 0;
   const auto take = [&](Row row) {
     read.Send(row);
-    if (options.take_extra) options.take_extra(row.back());
+    if (options.observe) options.observe(row);
     if (++rows % kRowsPerPause != 0 || !resumable) return;
     bookmark.resume_after.clear();
     for (const Column* column : plan.key) {
@@ -174,7 +134,7 @@ void Scan(Connection& connection, const TableSql& table, Read& read, Bookmark& b
           KeyValueOf(column->kind, row[plan.IndexOf(column)]).value_or(""));
     }
     bookmark.Advance();
-    read.Pause(options.pause());
+    if (const std::optional<Update> update = options.pause()) read.Pause(*update);
   };
 
   const bool may_split = settings.workers > 1U && !options.in_open_snapshot &&

@@ -13,11 +13,11 @@ struct ScanOptions {
   // ranges of a large table are fetched over further connections, each with a later snapshot.
   bool in_open_snapshot = false;
   // If set, the scan is a load that a later run can resume: now and then the bookmark is moved to
-  // the last row, and this gives the update to report.
-  std::function<Update()> pause = {};
-  // An unsigned expression to select with each row, and what to give its value.
-  std::string extra = {};
-  std::function<void(const Cell&)> take_extra = {};
+  // the last row, and this gives the update to report, if there is to be one.
+  std::function<std::optional<Update>()> pause = {};
+  // Unsigned expressions to select after the fields, and who sees each row with them.
+  std::vector<std::string> extra = {};
+  std::function<void(Row)> observe = {};
 };
 
 // Sends the table's rows, or those after the bookmark's `resume_after`, and leaves the bookmark

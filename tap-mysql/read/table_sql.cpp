@@ -55,6 +55,11 @@ Condition AnyOf(const std::vector<Condition>& conditions) {
   return parts.empty() ? kNoRow : "(" + singer::Join(parts, " OR ") + ")";
 }
 
+void Projection::Add(const std::string& term, ColumnKind kind) {
+  list.append(list.empty() ? "" : ", ").append(term);
+  kinds.push_back(kind);
+}
+
 TableSql::TableSql(const Plan& plan, const Condition& scope)
     : plan_(plan), scope_(AllOf({plan.Filter(), scope})) {}
 
@@ -79,29 +84,38 @@ std::string TableSql::SelectKeyEnds() const {
 
 Condition TableSql::After(const std::vector<std::string>& key) const {
   std::vector<Condition> alternatives;
-  Condition tied;
   for (std::size_t i = 0; i < key.size(); ++i) {
-    const std::string name = QuoteName(plan_.key[i]->name);
-    const std::string literal = KeyLiteral(plan_.key[i]->kind, key[i]);
-    alternatives.push_back(AllOf({tied, fmt::format("{} > {}", name, literal)}));
-    tied = AllOf({tied, fmt::format("{} = {}", name, literal)});
+    alternatives.push_back(
+        AllOf({At(std::span(key).first(i)), fmt::format("{} > {}", QuoteName(plan_.key[i]->name),
+                                                        KeyLiteral(plan_.key[i]->kind, key[i]))}));
   }
   return AnyOf(alternatives);
 }
 
-Projection TableSql::Fields(const std::string& extra) const {
+Projection TableSql::Key() const {
+  Projection key;
+  for (const Column* column : plan_.key) key.Add(QuoteName(column->name), column->kind);
+  return key;
+}
+
+Condition TableSql::At(std::span<const std::string> key) const {
+  Condition tied;
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    tied = AllOf({tied, fmt::format("{} = {}", QuoteName(plan_.key[i]->name),
+                                    KeyLiteral(plan_.key[i]->kind, key[i]))});
+  }
+  return tied;
+}
+
+Projection TableSql::Fields(const std::vector<std::string>& extra) const {
   Projection projection;
-  const auto add = [&](const std::string& term, ColumnKind kind) {
-    projection.list.append(projection.list.empty() ? "" : ", ").append(term);
-    projection.kinds.push_back(kind);
-  };
   for (const Field& field : plan_.fields) {
     const std::string name = QuoteName(field.column->name);
     // Connector/C cannot read MySQL's VECTOR.
-    add(field.column->data_type == "vector" ? "CAST(" + name + " AS BINARY)" : name,
-        field.column->kind);
+    projection.Add(field.column->data_type == "vector" ? "CAST(" + name + " AS BINARY)" : name,
+                   field.column->kind);
   }
-  if (!extra.empty()) add(extra, ColumnKind::kUnsigned);
+  for (const std::string& term : extra) projection.Add(term, ColumnKind::kUnsigned);
   return projection;
 }
 

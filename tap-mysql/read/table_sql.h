@@ -22,6 +22,8 @@ inline const Condition kNoRow = "FALSE";
 struct Projection {
   std::string list;
   std::vector<ColumnKind> kinds;
+
+  void Add(const std::string& term, ColumnKind kind);
 };
 
 // The SQL that reads one plan's table. The plan must outlive it.
@@ -38,11 +40,15 @@ class TableSql {
   // The lowest and highest value of the key's first column. REQUIRES: it is an integer.
   [[nodiscard]] std::string SelectKeyEnds() const;
 
-  // Rows after a primary key. REQUIRES: the table is pageable.
+  // Rows whose primary key begins so, and rows after one. REQUIRES: the table is pageable.
+  [[nodiscard]] Condition At(std::span<const std::string> key) const;
   [[nodiscard]] Condition After(const std::vector<std::string>& key) const;
 
-  // The plan's fields, and then an unsigned expression unless it is empty.
-  [[nodiscard]] Projection Fields(const std::string& extra = {}) const;
+  // The key's columns.
+  [[nodiscard]] Projection Key() const;
+
+  // The plan's fields, and then some unsigned expressions.
+  [[nodiscard]] Projection Fields(const std::vector<std::string>& extra = {}) const;
 
   // 32-bit hashes of all that is sent of a row, and of its two keys alone.
   [[nodiscard]] std::string ContentHash() const;

@@ -58,6 +58,7 @@ singer::Program DescribeProgram() {
            "state", "test"},
           {{"url", "", "URL", "mysql://user@host:port/database", "url"},
            {"select", "", "GLOB", "Read these tables; ! excludes. Repeatable", "select"},
+           {"key", "", "COLUMN", "Read by this replication key every table that has it", "key"},
            {"catalog", "", "FILE", "A Singer catalog that selects tables and columns", ""},
            {"properties", "p", "FILE", "The old name of --catalog", ""},
            {"state", "s", "FILE", "Carry on from this state; - reads it from stdin", ""},
@@ -69,6 +70,10 @@ singer::Program DescribeProgram() {
           {{"Copy a database, and on every later run only what changed",
             "target-sqlite -d shop.db --print-state |\n"
             "  tap-mysql --url mysql://reader@db.example.com/shop --state - |\n"
+            "  target-sqlite -d shop.db"},
+           {"The same with no scan, where every change moves updated_at",
+            "target-sqlite -d shop.db --print-state |\n"
+            "  tap-mysql --url mysql://reader@db.example.com/shop --state - --key updated_at |\n"
             "  target-sqlite -d shop.db"},
            {"Keep the copy current to the second, until stopped",
             "target-sqlite -d shop.db --print-state |\n"

@@ -4,8 +4,8 @@
 #include "common/log.h"
 #include "common/text.h"
 #include "tap-mysql/binlog/requirements.h"
+#include "tap-mysql/catalog/advice.h"
 #include "tap-mysql/catalog/discovery.h"
-#include "tap-mysql/catalog/method.h"
 #include "tap-mysql/catalog/planner.h"
 #include "tap-mysql/mysql/connection.h"
 #include "tap-mysql/read/table_sql.h"
@@ -20,12 +20,6 @@ std::string_view DeletesOf(const Plan& plan) {
   if (plan.method == Method::kFullTable) return "by replacing";
   if (plan.method == Method::kLogBased) return "from the binlog";
   return plan.detect_deletes ? "detected" : "not detected";
-}
-
-std::string FormatBytes(std::uint64_t bytes) {
-  const auto size = static_cast<double>(bytes);
-  if (size >= 1e9) return fmt::format("{:.1f} GB", size / 1e9);
-  return size >= 1e6 ? fmt::format("{:.0f} MB", size / 1e6) : fmt::format("{:.0f} kB", size / 1e3);
 }
 
 std::string BoundText(const Bound& bound) {
@@ -43,6 +37,9 @@ std::string Remarks(const Plan& plan) {
   if (plan.start) remarks.push_back("from " + BoundText(*plan.start));
   if (plan.end) remarks.push_back("until " + BoundText(*plan.end));
   if (plan.every) remarks.push_back("every " + singer::FormatDuration(*plan.every));
+  if (plan.full_refresh_every) {
+    remarks.push_back("whole every " + singer::FormatDuration(*plan.full_refresh_every));
+  }
   if (const std::size_t left_out = plan.table->columns.size() - plan.fields.size(); left_out > 0) {
     remarks.push_back(
         fmt::format("{} of {} columns left out", left_out, plan.table->columns.size()));
@@ -61,9 +58,9 @@ std::string PlanAsText(const Settings& settings, const Plans& made) {
     const Table& table = *plan.table;
     rows.push_back(
         {plan.stream, table.is_view ? "" : "~" + singer::WithCommas(table.estimated_rows),
-         table.is_view ? "" : FormatBytes(table.estimated_bytes), std::string(NameOf(plan.method)),
-         singer::Join(NamesOf(plan.replication_key), ", "), std::string(DeletesOf(plan)),
-         Remarks(plan)});
+         table.is_view ? "" : singer::FormatBytes(table.estimated_bytes),
+         std::string(NameOf(plan.method)), singer::Join(NamesOf(plan.replication_key), ", "),
+         std::string(DeletesOf(plan)), Remarks(plan)});
     for (const std::string& line : AdviceFor(plan)) advice += singer::Printable(line) + "\n";
   }
   if (!made.views_left_out.empty()) advice += singer::Printable(made.advice_on_views) + "\n";

@@ -86,10 +86,9 @@ class LogSync {
   Outset OutsetOf(const Plan& plan, Source& source) {
     std::optional<LogBookmark> bookmark = round_.bookmarks.Find<LogBookmark>(plan);
     if (!bookmark) {
-      return {
-          {},
-          round_.bookmarks.HasUsable(plan.id) ? "its columns, keys or settings have changed" : ""};
+      return {{}, round_.bookmarks.HasUsable(plan.id) ? kPlanHasChanged : ""};
     }
+    if (RefreshIsDue(plan, *bookmark, round_.started_at)) return {{}, kRefreshIsDue};
     if (!distrust_.empty()) return {{}, "the server cannot send its binlog: " + distrust_};
     Source::Located located = source.Locate(bookmark->position);
     if (!located.position) return {{}, located.why_not};
@@ -127,9 +126,7 @@ class LogSync {
     for (const Plan& plan : plans_) {
       const auto [bookmark, why_not] = OutsetOf(plan, source);
       if (bookmark && !bookmark->IsLoading()) continue;
-      if (!why_not.empty()) {
-        singer::LogInfo("{}: reading the table again, because {}.", plan.id, why_not);
-      }
+      if (!why_not.empty()) LogRereading(plan, why_not);
       starts[plan.id] = bookmark ? bookmark->position : start;
       unloaded.push_back(plan);
       loaded_.insert(plan.id);

@@ -1,8 +1,9 @@
 #include "tap-mysql/run/methods.h"
 
 #include "tap-mysql/binlog/source.h"
+#include "tap-mysql/compare/full_table.h"
 #include "tap-mysql/incremental/incremental.h"
-#include "tap-mysql/read/read.h"
+#include "tap-mysql/read/key_list.h"
 #include "tap-mysql/read/scan.h"
 
 namespace tap {
@@ -10,15 +11,6 @@ namespace {
 
 using protocol::Covers;
 using protocol::Outcome;
-
-// No STATE comes among the rows, so the target replaces the table in one transaction.
-void SendFullTable(const Round& round, const Plan& plan, Connection& connection, Channel& channel) {
-  Bookmark bookmark = round.bookmarks.Find<Bookmark>(plan).value_or(Bookmark());
-  bookmark.synced_at = round.started_at;
-  Read read(round, channel, plan, kWholeTable, bookmark.Advance());
-  Scan(connection, TableSql(plan), read, bookmark, {});
-  read.Finish(UpdateOf(plan, Outcome::kDone, bookmark));
-}
 
 void SendLoadForLog(const Round& round, const Plan& plan, LogBookmark bookmark,
                     Connection& connection, Channel& channel) {
@@ -44,6 +36,7 @@ PreparedRead PrepareLoadForLog(const Round& round, const Plan& plan,
                                const binlog::Position& start) {
   const LogBookmark saved = round.bookmarks.Find<LogBookmark>(plan).value_or(LogBookmark());
   LogBookmark bookmark = {{}, start, {}};
+  bookmark.refreshed_at = round.started_at;
   if (saved.checkpoint) bookmark.checkpoint = {saved.checkpoint->number};
   if (saved.IsLoading() && saved.position.point == start.point &&
       saved.position.server == start.server && saved.position.file_begun == start.file_begun) {
@@ -58,9 +51,7 @@ PreparedRead PrepareLoadForLog(const Round& round, const Plan& plan,
 PreparedRead Prepare(const Round& round, const Plan& plan, Connection& connection,
                      const binlog::Position* log_start) {
   if (plan.method == Method::kLogBased) return PrepareLoadForLog(round, plan, *log_start);
-  if (plan.method == Method::kFullTable) {
-    return {false, std::bind_front(SendFullTable, std::cref(round), std::cref(plan))};
-  }
+  if (plan.method == Method::kFullTable) return PrepareFullTable(round, plan, connection);
   if (plan.end || plan.bookmark == BookmarkMode::kNone) {
     return PrepareRange(round, plan, connection);
   }

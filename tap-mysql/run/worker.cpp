@@ -65,14 +65,12 @@ class Worker {
 };
 
 // With a distant server, or many small tables, each end mostly waits for the other.
-std::size_t CountWorkers(const Settings& settings, const Connection& connection,
-                         std::size_t tables) {
-  constexpr std::chrono::milliseconds kDistant(5);
+std::size_t CountWorkers(const Settings& settings, Connection& connection, std::size_t tables) {
   constexpr std::size_t kDistantWorkers = 8;
   constexpr std::size_t kManyTables = 100;
   constexpr std::size_t kManyTablesWorkers = 3;
   std::size_t usual = tables >= kManyTables ? kManyTablesWorkers : 1;
-  if (connection.round_trip() >= kDistant) usual = kDistantWorkers;
+  if (tables > 1 && connection.IsFartherThan(kDistantRoundTrip)) usual = kDistantWorkers;
   return std::min(settings.workers.value_or(usual), tables);
 }
 

@@ -80,21 +80,26 @@ constexpr std::pair<const char*, std::optional<Digest> IncrementalBookmark::*> k
     {protocol::kChecksumMembers[2], &IncrementalBookmark::unkeyed},
     {"first_rows", &IncrementalBookmark::first_rows}};
 
+// Nothing unless `written` holds a whole primary key.
+std::vector<std::string> PrimaryKeyIn(const Json& written, const Plan& plan, const char* member) {
+  if (!written.is_array() || written.size() != plan.key.size() || !plan.IsPageable()) return {};
+  std::vector<std::string> key;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    const KeyValue part = KeyIn(written[i], plan.key[i]->kind, member);
+    if (!part) return {};
+    key.push_back(*part);
+  }
+  return key;
+}
+
 // The shared part, of a bookmark that is known to fit the plan.
 bool ParseShared(const Json& written, const Plan& plan, Bookmark& bookmark) {
   bookmark.checkpoint = protocol::CheckpointIn(written);
   bookmark.synced_at = TimeIn(written, "synced_at");
+  bookmark.refreshed_at = TimeIn(written, "refreshed_at");
   if (!bookmark.checkpoint || !bookmark.checkpoint->load) return true;
-  const Json& position = Member(written, "resume_after");
-  if (!position.is_array() || position.size() != plan.key.size() || !plan.IsPageable()) {
-    return false;
-  }
-  for (std::size_t i = 0; i < position.size(); ++i) {
-    const KeyValue part = KeyIn(position[i], plan.key[i]->kind, "resume_after");
-    if (!part) return false;
-    bookmark.resume_after.push_back(*part);
-  }
-  return true;
+  bookmark.resume_after = PrimaryKeyIn(Member(written, "resume_after"), plan, "resume_after");
+  return bookmark.IsLoading();
 }
 
 }  // namespace
@@ -111,7 +116,7 @@ std::int64_t Bookmark::Advance() {
 Update UpdateOf(const Plan& plan, protocol::Outcome outcome, const Bookmark& bookmark) {
   const auto& checkpoint = bookmark.checkpoint;
   Json written = Json::object();
-  written.get_ref<Json::object_t&>().reserve(20);  // Growing would copy every member.
+  written.get_ref<Json::object_t&>().reserve(24);  // Growing would copy every member.
   written["replication_key"] = KeyNames(plan);
   written["replication_key_value"] = nullptr;
   written["plan"] = plan.Fingerprint();
@@ -119,6 +124,7 @@ Update UpdateOf(const Plan& plan, protocol::Outcome outcome, const Bookmark& boo
   written["load"] = checkpoint ? singer::OrNull(checkpoint->load) : Json();
   written["resume_after"] = bookmark.IsLoading() ? Json(bookmark.resume_after) : Json();
   written["synced_at"] = TimeOrNull(bookmark.synced_at);
+  written["refreshed_at"] = TimeOrNull(bookmark.refreshed_at);
   return {{plan.id, outcome, checkpoint}, std::move(written)};
 }
 
@@ -136,6 +142,10 @@ Update UpdateOf(const Plan& plan, protocol::Outcome outcome, const IncrementalBo
   for (const auto& [name, digest] : kDigests) {
     written[name] = bookmark.*digest ? Json((bookmark.*digest)->Text()) : Json();
   }
+  written["created"] = bookmark.created;
+  Json& newest = written["newest"] = Json::array();
+  for (const auto& [value, key] : bookmark.newest)
+    newest.push_back({{"value", value}, {"key", key}});
   written["mark_time"] = TimeOrNull(bookmark.next_floor_seen);
   written["lookback_ms"] =
       bookmark.lookback
@@ -161,6 +171,12 @@ bool ParseBookmark(const Json& written, const Plan& plan, IncrementalBookmark& b
     if (Member(written, member).is_string()) {
       bookmark.*digest = Digest::Parse(TextOf(written[member]));
     }
+  }
+  bookmark.created = TextOf(Member(written, "created"));
+  for (const Json& row : Member(written, "newest")) {
+    const KeyValue value = KeyIn(Member(row, "value"), plan.ReplicationKind(), "newest");
+    const std::vector<std::string> key = PrimaryKeyIn(Member(row, "key"), plan, "newest");
+    if (value && !key.empty()) bookmark.newest.push_back({*value, key});
   }
   bookmark.next_floor_seen = TimeIn(written, "mark_time");
   if (const auto length = singer::ParseInteger(TextOf(Member(written, "lookback_ms")))) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,7 +19,8 @@ namespace tap {
 struct Bookmark {
   std::optional<protocol::Checkpoint> checkpoint;  // Nothing in another tap's bookmark.
   std::optional<singer::Time> synced_at;
-  std::vector<std::string> resume_after;  // The last key that an unfinished load sent.
+  std::vector<std::string> resume_after;          // The last key that an unfinished load sent.
+  std::optional<singer::Time> refreshed_at = {};  // When the last whole read began.
 
   [[nodiscard]] bool IsLoading() const { return !resume_after.empty(); }
 
@@ -45,6 +47,14 @@ struct IncrementalBookmark : Bookmark {
   // The oldest rows of a table that is read by id. They show when it was emptied and refilled.
   KeyValue first_key;
   std::optional<Digest> first_rows;
+
+  // These show when the source has gone back in time.
+  struct NotedRow {
+    std::string value;
+    std::vector<std::string> key;
+  };
+  std::vector<NotedRow> newest;
+  std::string created;  // The table's.
 };
 
 // LOG_BASED.
@@ -55,11 +65,19 @@ struct LogBookmark : Bookmark {
   std::optional<binlog::LogPoint> newest_rows;
 };
 
+// The digests of a table as the copy keeps them: lines that need no escaping in JSON, of which the
+// first is a tag for the rest. They are no part of a bookmark.
+using DigestText = std::vector<std::string>;
+
 // A read's report, with the written form of the bookmark that it has reached. They go together into
 // the next STATE. A null leaves the bookmark as it is.
 struct Update {
   protocol::Report report;
   singer::Json bookmark = {};
+  // Of the rows that the copy now holds, and the placement of those that the read has sent.
+  // The very pointer that the store has means that the copy has them already.
+  std::shared_ptr<const DigestText> digests = {};
+  std::uint64_t placement = 0;
 };
 
 // Every member is written, since Meltano may merge states.

@@ -74,11 +74,25 @@ std::string TextFor(const State& value) {
   return value.dump(-1, ' ', /*ensure_ascii=*/false, State::error_handler_t::replace);
 }
 
+// A scheduler's ticks are uneven, and one that is a moment early must not wait for the next.
+bool HasPassed(singer::Duration interval, singer::Time since, singer::Time now) {
+  const auto slack = std::min<singer::Duration>(interval / 20, std::chrono::seconds(30));
+  return since > now + slack || now + slack >= since + interval;
+}
+
 }  // namespace
+
+bool RefreshIsDue(const Plan& plan, const Bookmark& bookmark, singer::Time now) {
+  if (!plan.full_refresh_every || bookmark.IsLoading() || bookmark.refreshed_at == now)
+    return false;
+  return !bookmark.refreshed_at || HasPassed(*plan.full_refresh_every, *bookmark.refreshed_at, now);
+}
 
 void BookmarkStore::ReadState(const std::string& path, Refresh refresh) {
   refresh_ = refresh;
+  has_state_ = true;
   State state = ParseState(path);
+  TakeDigests(state["x-sync"]);
   for (auto& [id, bookmark] : state["bookmarks"].items()) {
     entries_[id] = {.given = TextFor(bookmark),
                     .ours = bookmark.contains("plan") && bookmark["plan"].is_string()};
@@ -89,17 +103,38 @@ void BookmarkStore::ReadState(const std::string& path, Refresh refresh) {
   }
 }
 
+void BookmarkStore::TakeDigests(State& hints) {
+  if (!hints.is_object()) return;
+  digests_may_return_ = hints["digests"].is_object();
+  if (!digests_may_return_) return;
+  for (auto& [id, lines] : hints["digests"].items()) {
+    DigestText text;
+    for (State& line : lines) {
+      if (line.is_string()) text.push_back(std::move(line.get_ref<std::string&>()));
+    }
+    given_digests_[id] = text.empty() ? nullptr : std::make_shared<DigestText>(std::move(text));
+  }
+}
+
+std::shared_ptr<const DigestText> BookmarkStore::DigestsOf(const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  const DigestsById& newest = saved_digests_.contains(id) ? saved_digests_ : given_digests_;
+  return newest.contains(id) ? newest.at(id) : nullptr;
+}
+
+bool BookmarkStore::IsFirstLoad(const std::string& id) const {
+  return has_state_ && refresh_ == Refresh::kChanges && !Has(id) && !given_digests_.contains(id);
+}
+
 std::optional<singer::Time> BookmarkStore::WaitsUntil(const Plan& plan, singer::Time now) const {
   const bool is_window = plan.bookmark == BookmarkMode::kNone;
   if (!plan.every || (plan.end && !is_window)) return std::nullopt;
   const Json written = Usable(plan.id);
   const auto last = singer::ParseTime(singer::TextOf(Member(written, "synced_at")));
-  if (!last || *last > now || (!is_window && Member(written, "plan") != plan.Fingerprint())) {
+  if (!last || (!is_window && Member(written, "plan") != plan.Fingerprint())) {
     return std::nullopt;
   }
-  // A scheduler's ticks are uneven, and one that is a moment early must not wait for the next.
-  const auto slack = std::min<singer::Duration>(*plan.every / 20, std::chrono::seconds(30));
-  return now + slack < *last + *plan.every ? std::optional(*last + *plan.every) : std::nullopt;
+  return HasPassed(*plan.every, *last, now) ? std::nullopt : std::optional(*last + *plan.every);
 }
 
 std::vector<std::string> BookmarkStore::Ours() const {
@@ -124,9 +159,16 @@ Json BookmarkStore::With(const std::string& id, const char* member,
   return written;
 }
 
-void BookmarkStore::Save(const std::string& id, const Json& written) {
+// The run's own digests serve it again only where the target is known to keep them, or to resume a
+// load. Any other target would miss the deletes.
+void BookmarkStore::Save(const Update& update) {
+  const std::string& id = update.report.id;
+  const Json& written = update.bookmark;
   std::string text = TextFor(State(written));
   const std::lock_guard lock(mutex_);
+  const bool vouched = given_digests_.contains(id) && given_digests_.at(id);
+  const bool serves = vouched || update.report.outcome == protocol::Outcome::kPartial;
+  saved_digests_[id] = serves ? update.digests : nullptr;
   Entry& entry = entries_[id];
   entry.saved = std::move(text);
   entry.ours = Member(written, "plan").is_string();
@@ -137,6 +179,7 @@ void BookmarkStore::TakeBackSaves() {
   const std::lock_guard lock(mutex_);
   std::erase_if(entries_, [](const auto& each) { return each.second.given.empty(); });
   for (auto& each : entries_) each.second.saves = 0;
+  saved_digests_.clear();
 }
 
 std::string BookmarkStore::Members(Which which) const {

@@ -13,6 +13,9 @@ namespace tap {
 // read whole should it come back.
 inline constexpr const char* kPlanOfGone = "gone";
 
+// Whether full_refresh_every asks for a whole read in the round that began `now`.
+[[nodiscard]] bool RefreshIsDue(const Plan& plan, const Bookmark& bookmark, singer::Time now);
+
 // With kFull, the bookmarks that were given are passed through but not carried on from.
 enum class Refresh { kChanges, kFull };
 
@@ -37,6 +40,15 @@ class BookmarkStore {
   [[nodiscard]] bool HasUsable(const std::string& id) const { return !Usable(id).is_null(); }
   [[nodiscard]] bool Has(const std::string& id) const { return !Newest(id).is_null(); }
 
+  // False if the state is a saved one of ours. Only `target-sqlite --print-state` returns digests.
+  [[nodiscard]] bool DigestsMayReturn() const { return digests_may_return_; }
+
+  // Those of the rows that the copy holds. Null if it has not vouched for any.
+  [[nodiscard]] std::shared_ptr<const DigestText> DigestsOf(const std::string& id) const;
+
+  // Whether a state was given, and it shows that no copy of the table exists yet.
+  [[nodiscard]] bool IsFirstLoad(const std::string& id) const;
+
   // When the table's `every` will have passed. Nothing if it is due.
   [[nodiscard]] std::optional<singer::Time> WaitsUntil(const Plan& plan, singer::Time now) const;
 
@@ -50,7 +62,8 @@ class BookmarkStore {
   [[nodiscard]] singer::Json With(const std::string& id, const char* member,
                                   const std::string& value) const;
 
-  void Save(const std::string& id, const singer::Json& written);
+  // REQUIRES: the update has a bookmark.
+  void Save(const Update& update);
   void TakeBackSaves();
 
   // The state's members other than currently_syncing and x-sync, as JSON text without braces.
@@ -65,12 +78,20 @@ class BookmarkStore {
     bool ours = false;
   };
 
+  using DigestsById = std::map<std::string, std::shared_ptr<const DigestText>>;
+
+  void TakeDigests(nlohmann::json& hints);
   [[nodiscard]] singer::Json Newest(const std::string& id) const;
   [[nodiscard]] singer::Json Usable(const std::string& id) const;
 
   mutable std::mutex mutex_;
   std::map<std::string, Entry> entries_;
+  // The first has a null for a table that the copy holds without digests.
+  DigestsById given_digests_;
+  DigestsById saved_digests_;
   std::string other_members_;
+  bool has_state_ = false;
+  bool digests_may_return_ = true;
   Refresh refresh_ = Refresh::kChanges;
 };
 

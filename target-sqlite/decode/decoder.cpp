@@ -126,6 +126,10 @@ class Decoder {
           const std::size_t weight = line.size() + part.values.size() * sizeof(Value);
           outbox_.Add({std::move(part), weight});
         }
+        for (DigestPart& part : DecodeDigestParts(revisit("x-sync"))) {
+          const std::size_t weight = part.text.size() + sizeof(Message);
+          outbox_.Add({std::move(part), weight});
+        }
       }
       outbox_.Add({DecodeState(envelope.value), envelope.value.size() + sizeof(Message)});
     } else if (type == "SCHEMA") {

@@ -50,6 +50,14 @@ struct KeyPart {
   bool bounded = false;
 };
 
+// The digests of a read that the next State reports.
+struct DigestPart {
+  std::string id;
+  std::optional<std::uint64_t> placement;
+  std::string tag;
+  std::string text;  // As JSON. Empty if the table has them already.
+};
+
 struct State {
   std::optional<std::string> value;  // Byte for byte. Nothing if it is null.
   std::optional<protocol::RunHints> hints;
@@ -66,7 +74,7 @@ struct InputEnd {
 };
 
 struct Message {
-  std::variant<SchemaPointer, RowBlock, KeyPart, State, Activation, InputEnd> content;
+  std::variant<SchemaPointer, RowBlock, KeyPart, DigestPart, State, Activation, InputEnd> content;
   std::size_t weight = 0;  // About how many bytes it keeps alive.
 };
 

@@ -49,6 +49,23 @@ State DecodeState(std::string_view value) {
   return state;
 }
 
+std::vector<DigestPart> DecodeDigestParts(ondemand::object hints) {
+  std::vector<DigestPart> parts;
+  ondemand::array list;
+  if (hints["digests"].get(list) != simdjson::SUCCESS) return parts;
+  for (ondemand::object given : list) {
+    DigestPart& part = parts.emplace_back();
+    for (ondemand::field member : given) {
+      const std::string_view name = member.unescaped_key();
+      if (name == "id") part.id = std::string_view(member.value());
+      if (name == "tag") part.tag = std::string_view(member.value());
+      if (name == "placement") part.placement = member.value().get_uint64_in_string().value();
+      if (name == "value") part.text = RawJson(member.value());
+    }
+  }
+  return parts;
+}
+
 std::vector<KeyPart> DecodeKeyParts(ondemand::object hints, const KeyKinds& kinds,
                                     const std::shared_ptr<Backing>& backing) {
   std::vector<KeyPart> parts;

@@ -15,7 +15,8 @@ using KeyKinds = std::map<std::string, std::vector<Kind>, std::less<>>;
 // `value` is the text of a STATE's value. Throws Error for hints of a later version.
 [[nodiscard]] State DecodeState(std::string_view value);
 
-// `hints` is the `x-sync` of a STATE's envelope.
+// In both, `hints` is the `x-sync` of a STATE's envelope.
+[[nodiscard]] std::vector<DigestPart> DecodeDigestParts(ondemand::object hints);
 [[nodiscard]] std::vector<KeyPart> DecodeKeyParts(ondemand::object hints, const KeyKinds& kinds,
                                                   const std::shared_ptr<Backing>& backing);
 

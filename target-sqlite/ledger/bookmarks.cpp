@@ -48,6 +48,15 @@ std::vector<std::string> Bookmarks::TablesOf(const std::string& id) const {
       .Texts({state_id_, id});
 }
 
+std::vector<std::string> Bookmarks::IdsWithTables() const {
+  std::vector<std::string> ids;
+  Cursor rows = db_.Cached("SELECT id, table_name FROM _singer_bookmarks").Query();
+  while (rows.Next()) {
+    if (db_.HasTable(rows.Text(1))) ids.push_back(rows.Text(0));
+  }
+  return ids;
+}
+
 void Bookmarks::Save(const std::string& id, const std::string& table, const Standing& standing) {
   db_.Cached(
          "INSERT INTO _singer_bookmarks VALUES (?1, ?2, ?3, NULL, ?4, ?5, ?6, ?7, ?8, ?9, ?10) "

@@ -49,6 +49,9 @@ class Bookmarks {
   [[nodiscard]] std::optional<Standing> Find(const std::string& id, const std::string& table) const;
   [[nodiscard]] std::vector<std::string> TablesOf(const std::string& id) const;
 
+  // The reads that have fed a table which the file still has, under any state id.
+  [[nodiscard]] std::vector<std::string> IdsWithTables() const;
+
   // The bookmark's text must follow through Offer.
   void Save(const std::string& id, const std::string& table, const Standing& standing);
 

@@ -28,17 +28,20 @@ CREATE TABLE IF NOT EXISTS _singer_table_runs (
   deleted INTEGER NOT NULL, highest_key TEXT, message TEXT, PRIMARY KEY (run, stream));
 )";
 
-constexpr const char* kBookmarksTable = R"(
+constexpr const char* kProgressTables = R"(
 CREATE TABLE IF NOT EXISTS {0}._singer_bookmarks (
   state_id TEXT, id TEXT, table_name TEXT COLLATE NOCASE, value TEXT, plan TEXT, checkpoint INTEGER,
   load INTEGER, settled INTEGER, base INTEGER, departed TEXT, disturbed INTEGER,
   PRIMARY KEY (state_id, id, table_name)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS {0}._singer_bookmarks_by_table ON _singer_bookmarks (table_name);
+CREATE TABLE IF NOT EXISTS {0}._singer_digests (
+  table_name TEXT COLLATE NOCASE PRIMARY KEY, tag TEXT NOT NULL, row_count INTEGER NOT NULL,
+  value TEXT NOT NULL);
 )";
 
 // Format 1 has the texts in each state id's last state, and in an object of earlier ones.
 void ConvertFormat1Bookmarks(Database& db, std::string_view schema) {
-  db.Execute(fmt::format(kBookmarksTable, schema) + R"(
+  db.Execute(fmt::format(kProgressTables, schema) + R"(
     INSERT INTO _singer_bookmarks
     SELECT state_id, read_id, table_name, NULL, plan, checkpoint, load, settled, NULL, NULL, checkpoint
     FROM _singer_checkpoints)");
@@ -90,7 +93,7 @@ void BorrowFormat1Bookmarks(Database& db) {
 }
 
 void CreateLedger(Database& db) {
-  db.Execute(kLedgerTables + fmt::format(kBookmarksTable, "main"));
+  db.Execute(kLedgerTables + fmt::format(kProgressTables, "main"));
   db.Cached("INSERT INTO _singer_ledger VALUES (?)").Run({kLedgerVersion});
 }
 

@@ -19,6 +19,27 @@ bool Prunes(const ReadHints& hints, const StreamSettings& settings) {
          (hints.prune && settings.load_method == LoadMethod::kUpsert);
 }
 
+[[noreturn]] void RefuseBlocks(std::string_view why) {
+  throw TableIsLost(fmt::format("The tap sends only the blocks that changed, but {}. Run again, "
+                                "with the state of target-sqlite --print-state or --full-refresh.",
+                                why),
+                    singer::ExitCode::kRetry);
+}
+
+// With other digests, a row that changed and changed back would look as if the copy had it.
+void RequireComparedDigests(Destination& destination, const StreamSchema& schema,
+                            const std::string& table, bool sound) {
+  if (destination.settings().For(schema.stream).load_method != LoadMethod::kUpsert) {
+    RefuseBlocks("this load_method needs every row");
+  }
+  const protocol::Blocks& blocks = *schema.hints->blocks;
+  const auto kept = sound ? FindDigests(destination.db(), table) : std::nullopt;
+  if (!kept || kept->tag != blocks.compared ||
+      (!blocks.changed.empty() && kept->rows != CountRows(destination.db(), table))) {
+    RefuseBlocks(fmt::format("the table \"{}\" is not as the tap's state says", table));
+  }
+}
+
 TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema) {
   const ReadHints& hints = *schema.hints;
   const Settings& settings = destination.settings();
@@ -39,6 +60,7 @@ TableChoice ChooseAndCheck(Destination& destination, const StreamSchema& schema)
   }
   const bool sound = choice.continued && destination.directory().CanGoOn(entry);
   if (choice.continued && !sound) destination.bookmarks().ForgetAllOf(entry.name);
+  if (hints.Compares()) RequireComparedDigests(destination, schema, entry.name, sound);
   if (!hints.continues_from) return choice;
   if (settings.For(schema.stream).load_method == LoadMethod::kOverwrite) {
     throw singer::SettingsError(
@@ -104,15 +126,20 @@ HintedRead::HintedRead(Destination& destination, const SchemaPointer& schema,
   table().entry().source = hints_.source;
   const bool prunes = Prunes(hints_, settings());
   if (layout().key.empty() && settings().load_method != LoadMethod::kAppendOnly &&
-      hints_.covers != Covers::kChanges) {
+      hints_.covers != Covers::kChanges && !hints_.Compares()) {
     MatchStoredRows(MayBeSentAgain(*schema, layout()));
   }
   sets_aside_ = !prunes && hints_.covers == Covers::kAll && table().outdated_rows();
-  if (prunes || sets_aside_) NoteRows();
+  if (prunes || sets_aside_ || hints_.Compares()) NoteRows();
+  if (hints_.blocks && settings().load_method == LoadMethod::kUpsert) {
+    digests_.emplace(destination.db(), layout(), *hints_.blocks);
+  }
 }
 
 void HintedRead::Take(const RowBlock& block) {
-  Write(Prepare(block).rows());
+  const ConvertedRows converted = Prepare(block);
+  Write(converted.rows());
+  if (digests_) digests_->Note(converted.rows());
   // The user's triggers may need the indexes for each row.
   if (indexes_ != Indexes::kDropped && !layout().has_triggers &&
       RebuildingIsCheaper(destination().db(), layout().table, counts().updated)) {
@@ -133,7 +160,13 @@ void HintedRead::AddKeys(const KeyPart& part) {
   keys_->Add(part);
 }
 
+void HintedRead::AddDigests(const DigestPart& part) {
+  if (digests_) digests_->Take(part);
+}
+
 void HintedRead::Report(const protocol::Report& report) {
+  if (digests_) digests_->CheckNoOtherWriter();
+  if (hints_.Compares() && !first_checkpoint_) ReplaceChangedBlocks();
   if (indexes_ == Indexes::kDropped) BuildIndexes();
   const bool done = report.outcome == Outcome::kDone;
   if (done && sets_aside_) SetAsideUnnoted();
@@ -155,6 +188,7 @@ void HintedRead::Report(const protocol::Report& report) {
          : done       ? "done"
                       : "partial",
          report.highest_key, report.checkpoint ? hints_.id : "");
+  if (digests_) digests_->Save(report.outcome);
   // A read of the binlog is current at each checkpoint, though it may never be done.
   if (done || (report.checkpoint && !report.checkpoint->load && hints_.tombstones)) {
     if (done || indexes_ != Indexes::kBuilt) BuildIndexes();
@@ -181,6 +215,13 @@ void HintedRead::SaveStanding(const protocol::Checkpoint& checkpoint) {
   if (!first_checkpoint_) first_checkpoint_ = checkpoint.number;
   if (!base || !hints_.departed.empty()) standing.disturbed = *first_checkpoint_;
   bookmarks.Save(hints_.id, layout().table, standing);
+}
+
+// What follows in a resumed load only adds rows.
+void HintedRead::ReplaceChangedBlocks() {
+  if (!digests_.value().has_part()) RefuseBlocks("a mapper has removed their digests");
+  NoteUnchangedBlocks(*hints_.blocks);
+  RemoveUnnoted();
 }
 
 void HintedRead::ApplyKeyList() {

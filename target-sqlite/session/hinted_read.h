@@ -1,11 +1,12 @@
 #pragma once
 
 #include "target-sqlite/rows/removal.h"
+#include "target-sqlite/session/digest_keeper.h"
 #include "target-sqlite/session/table_writer.h"
 
 namespace target {
 
-// The table, or a column of it, is not there to carry on with.
+// The table is not as the read needs it, and only a whole read can go on.
 class TableIsLost : public singer::Error {
  public:
   using Error::Error;
@@ -20,6 +21,7 @@ class HintedRead : public TableWriter {
 
   void Take(const RowBlock& block);
   void AddKeys(const KeyPart& part);
+  void AddDigests(const DigestPart& part);
 
   // Call in place of Report before the rows so far may be committed.
   void Pause();
@@ -38,6 +40,7 @@ class HintedRead : public TableWriter {
 
   HintedRead(Destination& destination, const SchemaPointer& schema, const TableChoice& choice);
 
+  void ReplaceChangedBlocks();
   void ApplyKeyList();
   void SaveStanding(const protocol::Checkpoint& checkpoint);
   void BuildIndexes();
@@ -46,6 +49,7 @@ class HintedRead : public TableWriter {
   const protocol::ReadHints hints_;
   std::optional<std::int64_t> first_checkpoint_;
   std::optional<KeyList> keys_;
+  std::optional<DigestKeeper> digests_;
   std::int64_t lacking_ = 0;
   bool got_keys_ = false;
   bool sets_aside_ = false;

@@ -104,6 +104,10 @@ void Reads::Apply(const KeyPart& part) {
   }
 }
 
+void Reads::Apply(const DigestPart& part) {
+  for (const std::string& stream : StreamsOf(part.id)) hinted_.at(stream).AddDigests(part);
+}
+
 void Reads::Apply(const Activation& activation) {
   const auto read = plain_.find(activation.stream);
   if (read == plain_.end()) return;

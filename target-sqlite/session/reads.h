@@ -27,6 +27,7 @@ class Reads {
   void Apply(const SchemaPointer& schema);
   void Apply(const RowBlock& block);
   void Apply(const KeyPart& part);
+  void Apply(const DigestPart& part);
   void Apply(const Activation& activation);
   void Apply(const State& state);
 

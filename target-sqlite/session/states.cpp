@@ -12,6 +12,7 @@
 #include "common/text.h"
 #include "target-sqlite/decode/json_text.h"
 #include "target-sqlite/ledger/bookmarks.h"
+#include "target-sqlite/ledger/digests.h"
 #include "target-sqlite/ledger/ledger.h"
 #include "target-sqlite/schema/directory.h"
 #include "target-sqlite/sqlite/sql_text.h"
@@ -53,14 +54,14 @@ std::string ResumeState(const Settings& settings) {
   const auto state = HasLedger(db) ? FindState(db, settings.state_id) : std::nullopt;
   if (!state) return "{}";
 
-  std::set<std::string> sound_tables;
+  std::map<std::string, LoadMethod> sound_tables;
   std::map<std::string, bool> stream_is_sound;
   TableDirectory directory(db, settings);
   for (const TableEntry& entry : AllTables(db)) {
     const StreamSettings chosen = settings.For(entry.stream);
     const bool sound = directory.CanGoOn(entry) && chosen.load_method != LoadMethod::kOverwrite &&
                        SameName(chosen.table.value_or(entry.name), entry.name);
-    if (sound) sound_tables.insert(singer::Lower(entry.name));
+    if (sound) sound_tables[singer::Lower(entry.name)] = chosen.load_method;
     if (sound || entry.state_id == settings.state_id) stream_is_sound[entry.stream] |= sound;
   }
   // A bookmark that no read has tied to a table is taken to be named for its stream.
@@ -74,15 +75,29 @@ std::string ResumeState(const Settings& settings) {
     return any ? WithMember(*state, "bookmarks", JoinObject(bookmarks)) : *state;
   }
   if (IsFormat1(db)) BorrowFormat1Bookmarks(db);
-  return Bookmarks(db, settings.state_id)
-      .Assemble(*state, [&](const auto& id, const auto& tables, const auto& text) {
+  const Bookmarks bookmarks(db, settings.state_id);
+  std::map<std::string, std::string> digests;
+  for (const std::string& id : bookmarks.IdsWithTables()) digests[id] = "null";
+  const auto is_sound = [&](const std::string& table) {
+    return sound_tables.contains(singer::Lower(table));
+  };
+  const std::string resumed =
+      bookmarks.Assemble(*state, [&](const auto& id, const auto& tables, const auto& text) {
         if (tables.empty()) {
           return !is_broken(id) && !singer::ParseInteger(MemberText(text, "checkpoint"));
         }
-        return std::ranges::all_of(tables, [&](const std::string& table) {
-          return sound_tables.contains(singer::Lower(table));
-        });
+        if (!std::ranges::all_of(tables, is_sound)) return false;
+        digests.erase(id);
+        const bool upserts =
+            tables.size() == 1 && sound_tables[singer::Lower(tables[0])] == LoadMethod::kUpsert;
+        if (auto kept = upserts ? SoundDigests(db, tables[0]) : std::nullopt) {
+          digests[id] = std::move(*kept);
+        }
+        return true;
       });
+  return WithMember(resumed, "x-sync",
+                    WithMember(MemberText(resumed, "x-sync"), "digests",
+                               JoinObject({digests.begin(), digests.end()})));
 }
 
 }  // namespace target

@@ -22,8 +22,8 @@ class StateOutput {
 };
 
 // For --print-state: the state that the next run should start from, on one line, or "{}". It has
-// the bookmarks of earlier runs too, and lacks those of tables that cannot be carried on. Neither
-// creates nor locks the file.
+// the bookmarks of earlier runs too, and the tables' digests. It lacks those of tables that cannot
+// be carried on. Neither creates nor locks the file.
 [[nodiscard]] std::string ResumeState(const Settings& settings);
 
 }  // namespace target

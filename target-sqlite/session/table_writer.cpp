@@ -1,6 +1,8 @@
 #include "target-sqlite/session/table_writer.h"
 
 #include "common/log.h"
+#include "target-sqlite/ledger/digests.h"
+#include "target-sqlite/rows/blocks.h"
 #include "target-sqlite/schema/indexes.h"
 #include "target-sqlite/sqlite/sql_text.h"
 
@@ -15,6 +17,7 @@ TableWriter::TableWriter(Destination& destination, TableChoice choice, const Sch
       remover_(db_, table_, settings_, removed_for_limit_, counts_) {
   table_.entry().state_id = destination.settings().state_id;
   table_.Conform(schema, old_rows);
+  if (!schema->hints || !schema->hints->Compares()) ForgetDigests(db_, layout().table);
   if (settings_.load_method == LoadMethod::kOverwrite) {
     destination.bookmarks().ForgetAllOf(layout().table);
   }
@@ -79,6 +82,10 @@ void TableWriter::RemoveUnnoted() {
   Remove(unnoted);
 }
 
+void TableWriter::NoteUnchangedBlocks(const protocol::Blocks& blocks) {
+  if (noted_) AddRowsOfUnchangedBlocks(db_, layout(), blocks, *noted_);
+}
+
 void TableWriter::SetAsideUnnoted() {
   if (!noted_) return;
   RowSet unnoted = UnseenRows(db_, layout(), *noted_, table_.outdated_rows().value_or("0"));
@@ -128,6 +135,7 @@ void TableWriter::Record(const std::string& outcome, const std::optional<std::st
   if (counts_.updated + counts_.deleted > 0) {
     destination_.bookmarks().VoidChecksumsOf(layout().table, covered_by);
   }
+  if (counts_.inserted + counts_.updated + counts_.deleted > 0) ForgetDigests(db_, layout().table);
   table_.SaveEntry();
   destination_.history().Add({table_.entry().stream, layout().table, started_, outcome,
                               std::exchange(counts_, {}), highest_key});

@@ -44,6 +44,7 @@ class TableWriter {
   // between.
   void NoteRows();
   void ForgetRows() { noted_.reset(); }
+  void NoteUnchangedBlocks(const protocol::Blocks& blocks);  // As though they were written.
   void RemoveUnnoted();
   // The same for the table's outdated rows alone, which move to a side table.
   void SetAsideUnnoted();
@@ -53,8 +54,9 @@ class TableWriter {
   // Call when the read is done.
   void RestoreCaselessKey();
 
-  // Adds what has happened since the last call to the history, and voids the checksums that it may
-  // have made wrong. `covered_by` is the read whose new checkpoint covers it, if there is one.
+  // Adds what has happened since the last call to the history, and voids the checksums and digests
+  // that it may have made wrong. `covered_by` is the read whose new checkpoint covers it, if there
+  // is one.
   void Record(const std::string& outcome, const std::optional<std::string>& highest_key = {},
               const std::string& covered_by = "");
 

@@ -15,7 +15,7 @@ inline constexpr int kOrders = 25'000;
 // still sending while a Relay is paused.
 inline constexpr int kWideRow = 1000;
 
-// Creates the table `orders`, which the tap by itself reads incrementally and with deletes.
+// Creates the table `orders`, whose column `u` the server stamps.
 void CreateOrders(Sandbox& sandbox, int rows = kOrders, int row_bytes = 100);
 
 // Whether one more run succeeds and ends with a sound file and a right copy.

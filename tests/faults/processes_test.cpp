@@ -118,6 +118,7 @@ TEST(Overlap, SecondRunIsTurnedAway) {
 TEST(Overlap, OlderRunThatLandsLastLeavesNoStaleRow) {
   Sandbox sandbox;
   CreateOrders(sandbox, 3);
+  sandbox.ConfigureTap(R"({"key": "u"})");
   ASSERT_TRUE(sandbox.Sync().Succeeded());
   const std::string older =
       RunCommand(Sandbox::Tap({"--state", "-"}), sandbox.Inside(sandbox.State())).out;

@@ -30,7 +30,7 @@ class CutRead : public testing::TestWithParam<std::string> {
 TEST_P(CutRead, IsNeverTakenForTheEndOfTheTable) {
   sandbox_.ConfigureTap(R"({"replication_method": "FULL_TABLE", "retries": 0})");
   ASSERT_TRUE(sandbox_.Sync().Succeeded());
-  Relay relay(sandbox_);
+  Relay relay(sandbox_, {"--full-refresh"});
   relay.PassRecords(100);
   KillTheRead(sandbox_, GetParam());
   const SyncOutcome outcome = relay.Finish();

@@ -79,7 +79,7 @@ class Source:
         run(ROOT / "scripts/server", "sql", self.folder, database, stdin=script)
 
     def add_events(self, count):
-        """Adds a table of that many old rows, which the tap reads incrementally."""
+        """Adds a table of that many old rows, which the server stamps."""
         self.execute(f"""
             CREATE TABLE events (id INT PRIMARY KEY, note VARCHAR(200), updated_at TIMESTAMP(6)
               NOT NULL DEFAULT CURRENT_TIMESTAMP(6) ON UPDATE CURRENT_TIMESTAMP(6),

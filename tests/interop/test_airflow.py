@@ -19,6 +19,7 @@ TABLES = ["customers", "events", "orders"]
 def source(shop, monkeypatch):
     shop.add_events(3000)
     monkeypatch.setenv("TAP_MYSQL_URL", shop.url)
+    monkeypatch.setenv("TAP_MYSQL_KEY", "updated_at")
     monkeypatch.setenv("SINGER_TARGET", "target-sqlite -d warehouse.db")
     return shop
 
@@ -49,7 +50,7 @@ def test_a_backfill_of_a_table_that_is_being_written(source, jobs, capfd):
         source.execute("DELETE FROM events WHERE id = 1500")
         capfd.readouterr()
         jobs.sync(events)
-        assert "Read 6 rows" in capfd.readouterr().err
+        assert "Sent 6 rows" in capfd.readouterr().err
         source.assert_copied("events", "events")
         list(workers.map(jobs.sync, tables))
 
@@ -66,6 +67,17 @@ def test_a_retry_brings_a_row_that_was_back_dated_during_the_backfill(source, jo
     with pytest.raises(subprocess.CalledProcessError, match="exit status 75"):
         jobs.sync(events)
     jobs.sync(events)
+    source.assert_copied("events", "events")
+
+
+def test_without_a_key_the_jobs_send_only_what_changed(source, jobs, monkeypatch, capfd):
+    monkeypatch.delenv("TAP_MYSQL_KEY")
+    (events,) = (table for table in jobs.plan(rows_per_range=800) if table["id"] == "events")
+    jobs.sync(events)
+    source.execute("UPDATE events SET note = 'new', updated_at = updated_at WHERE id = 100")
+    capfd.readouterr()
+    jobs.sync(events)
+    assert "Compared 3,000 rows and sent 16 " in capfd.readouterr().err
     source.assert_copied("events", "events")
 
 

@@ -77,8 +77,8 @@ def test_first_and_later_runs(every_type):
         CREATE TABLE pairs (day DATE, code CHAR(2), u TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP
           ON UPDATE CURRENT_TIMESTAMP, PRIMARY KEY (day, code));
         INSERT INTO pairs (day, code) VALUES ('2024-03-05', 'a')""")
-    first = valid_sync(every_type)
-    later = valid_sync(every_type, state=last_state(first))
+    first = valid_sync(every_type, key="u")
+    later = valid_sync(every_type, state=last_state(first), key="u")
     for hint in "exact", "indexes", "references", "continues_from", "from", "runs", "values":
         assert f'"{hint}":' in first + later
 

@@ -148,7 +148,7 @@ TEST_F(Format1, DropsTheBookmarkOfATableThatLackedKeys) {
   Copy().Execute("UPDATE _singer_checkpoints SET lacks_keys = 1 WHERE read_id = 'payments'");
   EXPECT_EQ(Shell("target-sqlite -d copy.db --state-id third", kAnyState).code, 0);
   EXPECT_THAT(Shell("target-sqlite -d copy.db --print-state").out,
-              testing::AllOf(HasSubstr(R"("visits":)"), Not(HasSubstr(R"("payments":)"))));
+              testing::AllOf(HasSubstr(R"("visits":)"), Not(HasSubstr(R"("payments":{)"))));
 }
 
 TEST_F(Format1, AnotherTapsLongNumbersFollowWithItsSchema) {

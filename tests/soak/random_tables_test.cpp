@@ -17,7 +17,7 @@ class RandomTable {
     for (int i = dice.Between(1, 12); i > 0; --i) columns_.push_back(AnyColumn(dice));
   }
 
-  // With a primary key, `changed` makes the tap read it incrementally. `n` picks rows to edit.
+  // `changed` is a replication key. `n` picks rows to edit.
   [[nodiscard]] std::string Create() const {
     std::vector<std::string> parts;
     std::vector<std::string> key;
@@ -31,9 +31,9 @@ class RandomTable {
     return fmt::format("CREATE TABLE {} ({})", name_, Join(parts, ", "));
   }
 
-  std::string Insert() {
+  std::string Insert(int most) {
     std::vector<std::string> rows;
-    for (int row = dice_.Between(1, 30); row > 0; --row) {
+    for (int row = dice_.Between(1, most); row > 0; --row) {
       std::string values;
       for (int i = 0; i < std::ssize(columns_); ++i) values += Value(i) + ", ";
       rows.push_back(fmt::format("({}{}, DEFAULT)", values, dice_.Between(0, 9)));
@@ -71,15 +71,18 @@ TEST_P(RandomTables, ArriveExactly) {
   Sql& source = sandbox_.source();
   source.Execute("SET sql_mode = 'ALLOW_INVALID_DATES'");
   if (FollowsTheLog()) sandbox_.ConfigureTap(R"({"replication_method": "LOG_BASED"})");
+  if (GetParam() == "INCREMENTAL") sandbox_.ConfigureTap(R"({"key": "changed"})");
   std::vector<RandomTable> tables;
   for (int i = NumberFrom("SOAK_TABLES", 60); i > 0; --i) {
     source.Execute(tables.emplace_back(fmt::format("t{}", i), dice).Create());
   }
 
   for (int round = 1; round <= 3; ++round) {
+    // Few changes in many rows, so that only some blocks are sent.
+    const int most_rows = !Compares() ? 30 : round == 1 ? 200 : 2;
     for (RandomTable& table : tables) {
       for (const std::string& edit :
-           {table.Insert(), table.Update(), table.Update(), table.Delete()}) {
+           {table.Insert(most_rows), table.Update(), table.Update(), table.Delete()}) {
         source.Execute(edit);
       }
     }
@@ -91,6 +94,12 @@ TEST_P(RandomTables, ArriveExactly) {
       ASSERT_TRUE(differences.empty()) << "round " << round << "\n"
                                        << differences << source.Text("SHOW CREATE TABLE " + name);
     }
+  }
+  // A table whose rows the two programs put in different blocks would have none.
+  if (Compares()) {
+    EXPECT_EQ(sandbox_.Copy().Text("SELECT group_concat(name) FROM _singer_tables WHERE name NOT "
+                                   "IN (SELECT table_name FROM _singer_digests)"),
+              "NULL");
   }
   const Outcome verified = RunShell(
       "tap-mysql -c tap.json --full-refresh --quiet | target-sqlite -c target.json --verify",

@@ -21,10 +21,10 @@ class Soak : public MethodTest {
     const std::array variations = {R"("snapshot": "table")",
                                    FollowsTheLog() ? R"("workers": 2)" : R"("snapshot": "run")",
                                    R"("workers": 3)"};
-    sandbox_.ConfigureTap(fmt::format("{{{}, {}}}", variations[round % variations.size()],
-                                      FollowsTheLog()
-                                          ? R"("replication_method": "LOG_BASED")"
-                                          : R"("tables": )" + Traffic::TableSettings()));
+    std::string method = R"("key": "u", "tables": )" + Traffic::TableSettings();
+    if (FollowsTheLog()) method = R"("replication_method": "LOG_BASED")";
+    if (Compares()) method = round % 2 == 0 ? R"("hash_on": "tap")" : R"("hash_on": "server")";
+    sandbox_.ConfigureTap(fmt::format("{{{}, {}}}", variations[round % variations.size()], method));
   }
 
   // The next sync is then a first load in mid-traffic.
@@ -67,7 +67,8 @@ TEST_P(Soak, LosesNothing) {
   const int commits = NumberFrom("SOAK_COMMITS", 500);
   const int kills = NumberFrom("SOAK_KILLS", 5);
   const auto deadline = Clock::now() + std::chrono::seconds(NumberFrom("SOAK_SECONDS", 200));
-  Traffic traffic(sandbox_, dice_.Bits());
+  Traffic traffic(sandbox_, dice_.Bits(),
+                  Compares() ? Traffic::Stamps::kUnreliable : Traffic::Stamps::kReliable);
 
   for (int round = 0; traffic.commits() < commits || kills_ < kills; ++round) {
     ASSERT_TRUE(Clock::now() < deadline) << "SOAK_SECONDS ran out.";

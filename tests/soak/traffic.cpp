@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kWriters = 10;
 constexpr int kIdsPerWriter = 10'000'000;
+constexpr int kRestoredRows = 21'000;
 constexpr int kLookbackMilliseconds = 2000;
 
 enum class Edits { kInserts, kUpdatesToo, kDeletesToo };
@@ -57,14 +58,20 @@ void Pause(int milliseconds) {
 
 }  // namespace
 
-Traffic::Traffic(Sandbox& sandbox, std::uint64_t seed) {
+Traffic::Traffic(Sandbox& sandbox, std::uint64_t seed, Stamps stamps) : stamps_(stamps) {
   for (const BusyTable& table : kTables) {
     sandbox.source().Execute(
         fmt::format("CREATE TABLE {} ({}, v INT, KEY (u))", table.name, table.columns));
   }
-  // The tap chooses the methods of these two.
+  // These have no settings of their own.
   sandbox.source().Execute(fmt::format(
       "CREATE TABLE altered ({}, v INT); CREATE TABLE replaced (id INT, v INT)", kStamped));
+  if (stamps == Stamps::kUnreliable) {
+    sandbox.source().Execute(fmt::format(
+        "CREATE TABLE restored ({}, v INT); INSERT INTO restored (id, v) SELECT n, 0 FROM {};"
+        "CREATE TABLE backup LIKE restored",
+        kStamped, Numbers(1, kRestoredRows)));
+  }
   Dice dice(seed);
   for (int i = 0; i < kWriters; ++i) {
     writers_.push_back({sandbox.Connect(), Dice(dice.Bits()), i * kIdsPerWriter});
@@ -87,7 +94,9 @@ std::string Traffic::TableSettings() {
 void Traffic::RunFor(std::chrono::seconds duration) {
   const auto end = std::chrono::steady_clock::now() + duration;
   for (Writer& writer : writers_) {
-    const auto step = &writer == &writers_.front() ? &Traffic::EditOrAlter : &Traffic::Transact;
+    auto step = &writer == &writers_.front() ? &Traffic::EditOrAlter : &Traffic::Transact;
+    if (&writer == &writers_.back() && stamps_ == Stamps::kUnreliable)
+      step = &Traffic::EditOrRestore;
     running_.push_back(std::async(std::launch::async, [this, &writer, step, end] {
       while (std::chrono::steady_clock::now() < end) (this->*step)(writer);
     }));
@@ -104,11 +113,12 @@ bool Traffic::Busy() {
 }
 
 std::string Traffic::Summary() const {
-  return fmt::format("{} commits ({} open for longer than the look-back), {} rollbacks, {} ALTERs",
-                     commits_.load(), long_commits_.load(), rollbacks_.load(), alters_.load());
+  return fmt::format(
+      "{} commits ({} open for longer than the look-back), {} rollbacks, {} ALTERs, {} restores",
+      commits_.load(), long_commits_.load(), rollbacks_.load(), alters_.load(), restores_.load());
 }
 
-std::string Traffic::Edit(Writer& writer) {
+std::string Traffic::Edit(Writer& writer) const {
   Dice& dice = writer.dice;
   // An id decides its table, so that an id used before names a row that probably exists.
   const bool is_new = writer.rows == 0 || dice.OneIn(2);
@@ -120,7 +130,9 @@ std::string Traffic::Edit(Writer& writer) {
   if (table.edits == Edits::kDeletesToo && dice.OneIn(2)) {
     return fmt::format("DELETE FROM {} WHERE id = '{}'", table.name, id);
   }
-  return fmt::format("UPDATE {} SET v = v + 1 WHERE id = '{}'", table.name, id);
+  const std::string stamp =
+      stamps_ == Stamps::kReliable ? "" : dice.Pick({"", ", u = u", ", u = u - INTERVAL 1 DAY"});
+  return fmt::format("UPDATE {} SET v = v + 1{} WHERE id = '{}'", table.name, stamp, id);
 }
 
 void Traffic::Transact(Writer& writer) {
@@ -170,6 +182,26 @@ void Traffic::EditOrAlter(Writer& writer) {
     added_columns_.erase(added_columns_.begin());
   }
   writer.sql.Execute(fmt::format("ALTER TABLE altered {0}; ALTER TABLE replaced {0}", change));
+}
+
+// A restore takes rows back to values that earlier digests have seen.
+void Traffic::EditOrRestore(Writer& writer) {
+  Dice& dice = writer.dice;
+  Pause(dice.Between(0, 20));
+  const int id = dice.Between(1, kRestoredRows);
+  if (!dice.OneIn(60)) {
+    writer.sql.Execute(
+        dice.Pick({fmt::format("UPDATE restored SET v = 1 - v, u = u WHERE id = {}", id % 200),
+                   fmt::format("REPLACE INTO restored VALUES ({}, '2020-01-01', 0)", id),
+                   fmt::format("DELETE FROM restored WHERE id = {}", id)}));
+    ++commits_;
+  } else if (restores_++ % 3 == 0) {
+    writer.sql.Execute("REPLACE INTO backup SELECT * FROM restored");
+  } else {
+    writer.sql.Execute(dice.Pick(
+        {"RENAME TABLE restored TO spare, backup TO restored, spare TO backup",
+         "BEGIN; DELETE FROM restored; INSERT INTO restored SELECT * FROM backup; COMMIT"}));
+  }
 }
 
 }  // namespace singer::test

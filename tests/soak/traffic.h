@@ -15,8 +15,12 @@ namespace singer::test {
 // transactions that stay open for longer than the tap's look-back.
 class Traffic {
  public:
+  // With kUnreliable, edits may keep or lower their stamps, and one more table, which is large
+  // enough for its load to pause, is restored from backups.
+  enum class Stamps { kReliable, kUnreliable };
+
   // Creates the tables.
-  Traffic(Sandbox& sandbox, std::uint64_t seed);
+  Traffic(Sandbox& sandbox, std::uint64_t seed, Stamps stamps);
 
   // The tap's `tables` setting, as JSON.
   [[nodiscard]] static std::string TableSettings();
@@ -36,16 +40,19 @@ class Traffic {
     int rows = 0;
   };
 
-  static std::string Edit(Writer& writer);
+  std::string Edit(Writer& writer) const;
   void Transact(Writer& writer);
   void EditOrAlter(Writer& writer);
+  void EditOrRestore(Writer& writer);
 
+  Stamps stamps_;
   std::vector<Writer> writers_;
   std::vector<std::string> added_columns_;
   std::atomic<int> commits_ = 0;
   std::atomic<int> long_commits_ = 0;
   std::atomic<int> rollbacks_ = 0;
   std::atomic<int> alters_ = 0;
+  std::atomic<int> restores_ = 0;
   std::vector<std::future<void>> running_;  // Last, so that it is waited for first.
 };
 

@@ -34,22 +34,25 @@ class ChosenMethod : public testing::Test {
   Table table_;
 };
 
-TEST_F(ChosenMethod, TrustsOnlyAColumnThatShowsEveryChange) {
-  EXPECT_EQ(Choose(), "INCREMENTAL stamp");
-  const Table sound = table_;
-  const std::function<void()> flaws[] = {
-      [&] { table_.is_view = true; },
-      [&] { table_.primary_key = {}; },
-      [&] { table_.columns[3].stamped_by_server = false; },
-      [&] { table_.columns[1].changes_unwritten = true; },
-      [&] { table_.may_hide_foreign_keys = true; },
-      [&] { table_.foreign_keys = {{.parent_update_edits = true}}; },
-      [&] { table_.foreign_keys = {{.parent_delete_edits = true}}; }};
-  for (const auto& flaw : flaws) {
-    table_ = sound;
-    flaw();
-    EXPECT_EQ(Choose(), "FULL_TABLE") << "Flaw " << &flaw - flaws;
-  }
+TEST_F(ChosenMethod, TrustsNoColumnUnlessItIsNamed) {
+  EXPECT_EQ(Choose(), "FULL_TABLE");
+  EXPECT_EQ(Choose({{"key", {"stamp"}}}), "INCREMENTAL stamp");
+  EXPECT_EQ(Choose({{"replication_method", {"INCREMENTAL"}}}), "INCREMENTAL stamp");
+}
+
+TEST_F(ChosenMethod, ComparesATableThatTheKeyDoesNotFit) {
+  EXPECT_EQ(Choose({{"key", {"absent"}}}), "FULL_TABLE");
+  EXPECT_EQ(Choose({{"key", {"body"}}}), "FULL_TABLE");
+  EXPECT_EQ(Choose({{"key", {"made"}}}, {{"replication_method", {"FULL_TABLE"}}}), "FULL_TABLE");
+  EXPECT_EQ(Choose({{"key", {"made"}}}, {{"replication_key", {"id"}}}), "INCREMENTAL id");
+  table_.primary_key = {};
+  EXPECT_EQ(Choose({{"key", {"made"}}}), "FULL_TABLE");
+}
+
+TEST_F(ChosenMethod, DoesNotCompareAgainstASettingThatKeepsRowsInOrOut) {
+  EXPECT_THAT(Choose({{"detect_deletes", {"false"}}}), testing::HasSubstr("Use --key stamp"));
+  EXPECT_THAT(Choose({{"start_date", {"2024-01-01"}}}), testing::HasSubstr("Use --key stamp"));
+  EXPECT_EQ(Choose({{"detect_deletes", {"true"}}}), "FULL_TABLE");
 }
 
 TEST_F(ChosenMethod, FollowsTheSettingThatIsNearestToTheTable) {

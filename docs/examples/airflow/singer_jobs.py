@@ -79,13 +79,14 @@ def _split(table: dict[str, Any], rows_per_range: int) -> list[Range]:
 
 
 def plan(rows_per_range: int) -> list[Table]:
-    """Every table, with key ranges for each large INCREMENTAL one that was never synced."""
+    """Every table, with key ranges for each large one that is read by time and never was."""
     since = (datetime.now(timezone.utc) - OVERLAP).isoformat(timespec="seconds")
     planned = json.loads(subprocess.check_output(["tap-mysql", "--plan", "--format=json"]))
     tables = []
     for table in planned["tables"]:
         job: Table = {"id": table["id"], "ranges": [], "first_state": {}}
-        can_split = table["method"] == "INCREMENTAL" and table["key_range"]
+        by_time = table["replication_key"] not in ([], table["key_properties"])
+        can_split = by_time and table["key_range"]
         if can_split and table["rows"] > rows_per_range and not _saved_state(table["id"]):
             job["ranges"] = _split(table, rows_per_range)
             job["first_state"] = {"bookmarks": {table["id"]: {"replication_key_value": since}}}

@@ -1,0 +1,69 @@
+#include "tap-mysql/incremental/sweep.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.h"
+#include "tap-mysql/encode/value.h"
+#include "tap-mysql/mysql/row_reader.h"
+
+namespace tap {
+namespace {
+
+// MySQL gives up an index for a list that takes more than 8 MB to plan, at about 30,000 values.
+constexpr std::uint64_t kMostValuesNamed = 25'000;
+constexpr std::size_t kMostBytesNamed = 2 << 20;
+
+std::uint64_t CountRows(Connection& connection, const TableSql& table, const Condition& rows) {
+  return singer::CountIn(connection.Query(table.Select("COUNT(*)", rows)).at(0).at(0));
+}
+
+}  // namespace
+
+bool Sweep::IsIntact(Connection& connection, const Plan& plan) const {
+  return CountRows(connection, TableSql(plan), recent) == rows;
+}
+
+std::optional<Sweep> SweepTable(Connection& connection, const Plan& plan,
+                                const IncrementalBookmark& saved, const Condition& scope) {
+  const auto is_indexed = [&](const Column* column) { return plan.table->IsIndexed(*column); };
+  if (!saved.floor || !saved.value || saved.IsLoading() || !plan.IsPageable() ||
+      std::ranges::all_of(plan.replication_key, is_indexed)) {
+    return std::nullopt;
+  }
+  const ReplicationKeySql key(plan);
+  // A bookmark that was moved back by hand may lie below its floor.
+  const Condition recent = AllOf(
+      {scope, AnyOf({key.Is(">=", *saved.floor), key.Is(">=", *saved.value), key.Unkeyed()})});
+  const std::uint64_t most_rows = kMostValuesNamed / plan.key.size();
+  const TableSql table(plan);
+  const Projection primary = table.Key();
+  Sweep sweep;
+  std::string list;
+  const auto is_full = [&] { return sweep.rows > most_rows || list.size() > kMostBytesNamed; };
+  const auto name = [&](Row row) {
+    if (is_full()) return;
+    list += ++sweep.rows == 1 ? "(" : ",(";
+    for (std::size_t i = 0; i < primary.kinds.size(); ++i) {
+      const ColumnKind kind = primary.kinds[i];
+      list += KeyLiteral(kind, KeyValueOf(kind, row[i]).value()) + ",";
+    }
+    list.back() = ')';
+  };
+  if (plan.detect_deletes) {
+    sweep.keys.emplace(connection, plan, recent, name);
+  } else {
+    const std::string sql =
+        fmt::format("{} LIMIT {}", table.Select(primary.list, recent), most_rows + 1);
+    for (RowReader reader(connection, sql, primary.kinds); reader.Next();) name(reader.row());
+  }
+  if (is_full()) return std::nullopt;
+  sweep.recent = list.empty() ? kNoRow : fmt::format("({}) IN ({})", primary.list, list);
+  // A server may miss rows in such a list, as MariaDB does where a column is not in UTF-8.
+  if (CountRows(connection, table, AllOf({sweep.recent, recent})) != sweep.rows)
+    return std::nullopt;
+  return sweep;
+}
+
+}  // namespace tap
