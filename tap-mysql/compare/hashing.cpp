@@ -49,9 +49,10 @@ std::uint64_t TakeNumber(std::string_view& text) {
 
 Hasher ChooseHasher(const Settings& settings, Connection& connection, std::optional<Hasher> last) {
   if (settings.hasher) return *settings.hasher;
-  singer::Duration distant = kDistantRoundTrip;
-  if (last) distant = last == Hasher::kServer ? distant / 3 : distant * 3;
-  return connection.IsFartherThan(distant) ? Hasher::kServer : Hasher::kTap;
+  const bool distant = last == Hasher::kServer
+                           ? connection.round_trip() >= kDistantRoundTrip / 3
+                           : connection.IsFartherThan(kDistantRoundTrip * (last ? 3 : 1));
+  return distant ? Hasher::kServer : Hasher::kTap;
 }
 
 std::vector<std::string> RowHashes::Extra() const {

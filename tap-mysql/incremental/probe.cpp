@@ -88,19 +88,19 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
 // Zero if the rows look the same with and without what is not committed. The order of the two
 // reads does not matter: a row that stays open until the snapshot is in one and not the other.
 std::int64_t Probe::RowsInDoubt(const Condition& rows, Depth depth) {
-  const std::string checksum = depth == Depth::kKeys ? table_.IdentityDigest()
+  const std::string checksum = depth == Depth::kKeys ? table_.IdentityChecksum()
                                                      : fmt::format("SUM({})", table_.ContentHash());
-  const std::string digest = table_.Select("COUNT(*), " + checksum, rows);
+  const std::string sql = table_.Select("COUNT(*), " + checksum, rows);
   std::future<TextRows> elsewhere;
   if (second_endpoint_ != nullptr) {
-    elsewhere = std::async(std::launch::async, [&] { return QueryElsewhere(digest); });
+    elsewhere = std::async(std::launch::async, [&] { return QueryElsewhere(sql); });
   }
   connection_.ReadUncommittedOnce();
-  const TextRows dirty = connection_.Query(digest);
+  const TextRows dirty = connection_.Query(sql);
   const std::int64_t count = singer::ParseInteger(dirty.at(0).at(0)).value_or(0);
   if (count == 0) return 0;
   const TextRows clean = elsewhere.valid() ? elsewhere.get() : TextRows();
-  return dirty == (clean.empty() ? connection_.Query(digest) : clean) ? 0 : count;
+  return dirty == (clean.empty() ? connection_.Query(sql) : clean) ? 0 : count;
 }
 
 // No rows if it fails: the account may be allowed only one connection.

@@ -41,7 +41,7 @@ bool OldestRowsAreNew(const Plan& plan, const TableSql& table, Connection& conne
       fmt::format("{} ORDER BY {} LIMIT {}", table.Select(what), key.Value(), kOldestRowsNoted),
       {kind, ColumnKind::kUnsigned, ColumnKind::kSigned});
   KeyValue first_key;
-  Digest first_rows;
+  Checksum first_rows;
   bool begins_no_higher = false;
   while (reader.Next()) {
     const Row row = reader.row();

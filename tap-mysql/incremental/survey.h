@@ -13,7 +13,7 @@ namespace tap {
 // The two ends of an incremental read, both fixed before its snapshot begins.
 struct Survey {
   std::optional<IncrementalBookmark> saved;  // Nothing if the table is to be read whole.
-  IncrementalBookmark next;                  // Lacks only its digests and its checkpoint.
+  IncrementalBookmark next;                  // Lacks only its checksums and its checkpoint.
   Condition scope;                           // The rows that start_date admits.
   std::optional<Sweep> sweep = {};
 

@@ -19,16 +19,16 @@ constexpr std::uint64_t kInFirstCheck = 1ULL << 35;
 Tally::Tally(const Plan& plan, const TableSql& table, const IncrementalBookmark* saved,
              const IncrementalBookmark& next) {
   const ReplicationKeySql key(plan);
-  const bool digests_boundary = plan.boundary == Boundary::kChanged;
+  const bool sums_boundary = plan.boundary == Boundary::kChanged;
   if (next.value) window_ = {key.Between(next.floor, next.value), kInWindow, {}};
-  if (next.value && digests_boundary) boundary_ = {key.Is("=", *next.value), kInBoundary, {}};
+  if (next.value && sums_boundary) boundary_ = {key.Is("=", *next.value), kInBoundary, {}};
   unkeyed_ = {key.Unkeyed(), kUnkeyed, {}};
 
   if (saved != nullptr) {
     const char* past = plan.boundary == Boundary::kInclusive ? ">=" : ">";
     unsent_.push_back(saved->value ? key.Is(past, *saved->value) : key.Between({}, {}));
     if (saved->value) Compare(key.Between(saved->floor, saved->value), saved->window);
-    if (saved->value && digests_boundary) Compare(key.Is("=", *saved->value), saved->boundary);
+    if (saved->value && sums_boundary) Compare(key.Is("=", *saved->value), saved->boundary);
     // These rows are never sent, but the next window may hold them.
     if (saved->value && plan.boundary == Boundary::kExclusive) {
       passed_over_ = key.Is("=", *saved->value);
@@ -37,8 +37,8 @@ Tally::Tally(const Plan& plan, const TableSql& table, const IncrementalBookmark*
   }
 
   // An id shows only new rows, so an edit must not make the window look changed.
-  std::vector<std::string> terms = {key.IsId() && !digests_boundary ? table.IdentityHash()
-                                                                    : table.ContentHash()};
+  std::vector<std::string> terms = {key.IsId() && !sums_boundary ? table.IdentityHash()
+                                                                 : table.ContentHash()};
   std::vector<Condition> flagged;
   const auto flag = [&](const Zone& zone) {
     if (zone.rows == kNoRow) return;
@@ -51,7 +51,7 @@ Tally::Tally(const Plan& plan, const TableSql& table, const IncrementalBookmark*
 }
 
 // Where there were no rows, any that are there now are new, and need no check.
-void Tally::Compare(const Condition& rows, const std::optional<Digest>& saved) {
+void Tally::Compare(const Condition& rows, const std::optional<Checksum>& saved) {
   if (!saved || saved->empty()) {
     unsent_.push_back(rows);
   } else {
@@ -74,7 +74,7 @@ void Tally::AddChecked(const Cell& cell) {
 Condition Tally::Changed() const {
   std::vector<Condition> rows = unsent_;
   for (const Check& check : checks_) {
-    if (check.zone.digest.AddsTo(check.saved)) rows.push_back(check.zone.rows);
+    if (check.zone.checksum.AddsTo(check.saved)) rows.push_back(check.zone.rows);
   }
   return AnyOf(rows);
 }
@@ -82,8 +82,8 @@ Condition Tally::Changed() const {
 std::vector<std::string> Tally::Withheld() const {
   std::vector<std::string> tokens;
   for (const auto& [zone, saved] : checks_) {
-    if (!zone.digest.AddsTo(saved)) {
-      std::ranges::copy(zone.digest.Tokens(), std::back_inserter(tokens));
+    if (!zone.checksum.AddsTo(saved)) {
+      std::ranges::copy(zone.checksum.Tokens(), std::back_inserter(tokens));
     }
   }
   return tokens;
@@ -92,7 +92,7 @@ std::vector<std::string> Tally::Withheld() const {
 std::vector<std::string> Tally::Departed() const {
   std::vector<std::string> tokens;
   for (const auto& [zone, saved] : checks_) {
-    std::ranges::set_difference(saved.Tokens(), zone.digest.Tokens(), std::back_inserter(tokens));
+    std::ranges::set_difference(saved.Tokens(), zone.checksum.Tokens(), std::back_inserter(tokens));
   }
   return tokens;
 }
@@ -106,9 +106,9 @@ void Tally::AddToNext(std::uint64_t entry) {
 }
 
 void Tally::SaveIn(IncrementalBookmark& next) const {
-  next.window = window_.digest;
-  next.boundary = boundary_.rows == kNoRow ? std::nullopt : std::optional(boundary_.digest);
-  next.unkeyed = unkeyed_.digest;
+  next.window = window_.checksum;
+  next.boundary = boundary_.rows == kNoRow ? std::nullopt : std::optional(boundary_.checksum);
+  next.unkeyed = unkeyed_.checksum;
 }
 
 }  // namespace tap

@@ -9,8 +9,8 @@
 
 namespace tap {
 
-// Digests the rows that are sent only when they change: to check those of the saved bookmark, and
-// to make those of the next. One extra column tells which digests a row belongs to, and its hash,
+// Sums up the rows that are sent only when they change: to check those of the saved bookmark, and
+// to make those of the next. One extra column tells which checksums a row belongs to, and its hash,
 // so no row is visited twice.
 class Tally {
  public:
@@ -21,11 +21,11 @@ class Tally {
   // To be read as kUnsigned.
   [[nodiscard]] const std::string& column() const { return column_; }
 
-  // The rows to compare with the saved digests. Each must go to AddChecked.
+  // The rows to compare with the saved checksums. Each must go to AddChecked.
   [[nodiscard]] Condition Checked() const;
   void AddChecked(const Cell& cell);
 
-  // The rows to send: those past the saved bookmark, and those of a digest that has changed. Each
+  // The rows to send: those past the saved bookmark, and those of a checksum that has changed. Each
   // must go to AddChanged. REQUIRES: the checked rows are added.
   [[nodiscard]] Condition Changed() const;
   void AddChanged(const Cell& cell);
@@ -47,20 +47,20 @@ class Tally {
   struct Zone {
     Condition rows = kNoRow;
     std::uint64_t bit = 0;
-    Digest digest;
+    Checksum checksum;
 
     void AddIfFlagged(std::uint64_t entry) {
-      if ((entry & bit) != 0) digest.Add(static_cast<std::uint32_t>(entry));
+      if ((entry & bit) != 0) checksum.Add(static_cast<std::uint32_t>(entry));
     }
   };
 
   // A zone of the saved bookmark, and what it held then.
   struct Check {
     Zone zone;
-    Digest saved;
+    Checksum saved;
   };
 
-  void Compare(const Condition& rows, const std::optional<Digest>& saved);
+  void Compare(const Condition& rows, const std::optional<Checksum>& saved);
   void AddToNext(std::uint64_t entry);
 
   Zone window_, boundary_, unkeyed_;

@@ -58,8 +58,9 @@ class Connection {
   [[nodiscard]] singer::Time Now() const;
   // How far the server's own time zone is ahead of UTC.
   [[nodiscard]] singer::Duration zone_offset() const { return zone_offset_; }
-  // Whether even the quickest of several round trips takes so long. A tunnel's address would
-  // not tell, and a busy machine can delay one or two.
+  // The quickest so far. It tells how far the server is, which a tunnel's address would not.
+  [[nodiscard]] singer::Duration round_trip() const { return round_trip_; }
+  // Makes sure with more round trips, since a busy machine can delay one or two.
   [[nodiscard]] bool IsFartherThan(singer::Duration round_trip);
   // Tells apart servers that are reached at one address.
   [[nodiscard]] const std::string& identity() const { return identity_; }
@@ -80,7 +81,7 @@ class Connection {
   singer::Time server_time_;
   std::chrono::steady_clock::time_point server_time_read_at_;
   singer::Duration zone_offset_{};
-  singer::Duration round_trip_ = singer::Duration::max();  // The quickest so far.
+  singer::Duration round_trip_ = singer::Duration::max();
   int round_trips_timed_ = 0;
 };
 

@@ -54,19 +54,14 @@ void Output::Add(const Update& update) {
   if (holding_ && report.outcome == Outcome::kPartial) return;
   syncing_ = report.outcome == Outcome::kPartial ? report.id : "";
   reports_.push_back(report);
-  if (update.digests) AddDigests(update);
-  if (!update.bookmark.is_null()) bookmarks_.Save(update);
-  if (digests_.size() > std::max(kHintBytesPerState, state_bytes_)) Print({});
-}
-
-void Output::AddDigests(const Update& update) {
-  const DigestText& text = *update.digests;
-  digests_ += fmt::format(R"({}{{"id":{},"placement":"{}","tag":"{}")", digests_.empty() ? "" : ",",
-                          JsonString(update.report.id), update.placement, text.front());
-  if (update.digests != bookmarks_.DigestsOf(update.report.id)) {
-    fmt::format_to(std::back_inserter(digests_), R"(,"value":["{}"])", fmt::join(text, R"(",")"));
+  if (update.digests) {
+    const bool is_new = update.digests != bookmarks_.DigestsOf(report.id);
+    digests_.push_back(
+        {report.id, update.placement, update.digests->front(), is_new ? update.digests : nullptr});
+    for (const std::string& line : *update.digests) digest_bytes_ += is_new ? line.size() : 0;
   }
-  digests_ += '}';
+  if (!update.bookmark.is_null()) bookmarks_.Save(update);
+  if (digest_bytes_ > std::max(kHintBytesPerState, state_bytes_)) Print({});
 }
 
 void Output::AddKeys(std::string_view part) {
@@ -104,6 +99,20 @@ void Output::StartOver() {
   holding_ = true;
 }
 
+// They can be megabytes, so the line is written in pieces.
+void Output::AppendDigests(std::string& line) {
+  for (const auto& [id, placement, tag, text] : std::exchange(digests_, {})) {
+    line += fmt::format(R"({}{{"id":{},"placement":"{}","tag":"{}")", line.back() == '[' ? "" : ",",
+                        JsonString(id), placement, tag);
+    for (std::size_t i = 0; text && i < text->size(); ++i) {
+      if (line.size() > kHintBytesPerState) singer::WriteStdout(std::exchange(line, {}));
+      line.append(i == 0 ? R"(,"value":[")" : R"(",")").append((*text)[i]);
+    }
+    line += text ? R"("]})" : "}";
+  }
+  digest_bytes_ = 0;
+}
+
 void Output::Print(protocol::RunHints hints) {
   using enum BookmarkStore::Which;
   hints.hold = holding_;
@@ -115,11 +124,9 @@ void Output::Print(protocol::RunHints hints) {
   if (hints_ == Hints::kOn) line += R"(,"x-sync":)" + singer::Dump(protocol::ToJson(hints));
   line += '}';
   if (!keys_.empty() || !digests_.empty()) {
-    // Digests can be megabytes, which are not worth copying.
-    singer::WriteStdout(line + R"(,"x-sync":{"keys":[)" + std::exchange(keys_, {}) +
-                        R"(],"digests":[)");
-    singer::WriteStdout(std::exchange(digests_, {}));
-    line = "]}";
+    line += R"(,"x-sync":{"keys":[)" + std::exchange(keys_, {}) + R"(],"digests":[)";
+    AppendDigests(line);
+    line += "]}";
   }
   singer::WriteStdout(line.append("}\n"));
   bytes_since_state_ = 0;

@@ -46,7 +46,14 @@ class Output {
  private:
   friend class Channel;
 
-  void AddDigests(const Update& update);
+  struct DigestPart {
+    std::string id;
+    std::uint64_t placement = 0;
+    std::string tag;
+    std::shared_ptr<const DigestText> text;  // Null if the copy has it.
+  };
+
+  void AppendDigests(std::string& line);
   void Print(protocol::RunHints hints);
 
   BookmarkStore& bookmarks_;
@@ -57,7 +64,8 @@ class Output {
   std::string syncing_;
   std::vector<protocol::Report> reports_;
   std::string keys_;
-  std::string digests_;
+  std::vector<DigestPart> digests_;
+  std::size_t digest_bytes_ = 0;
   std::size_t state_bytes_ = 0;
   std::size_t bytes_since_state_ = 0;
   std::chrono::steady_clock::time_point state_printed_at_;

@@ -136,7 +136,7 @@ std::string TableSql::IdentityHash() const {
 
 // A product mixes as well as HashOf, and costs the server less than joining texts. Equal rows would
 // cancel in an XOR, so it needs the primary key. Plain sums of the keys cancel far too easily.
-std::string TableSql::IdentityDigest() const {
+std::string TableSql::IdentityChecksum() const {
   if (!plan_.IsPageable()) return fmt::format("SUM({})", IdentityHash());
   return fmt::format("BIT_XOR({} * {})", CrcOf(plan_.replication_key), CrcOf(plan_.key));
 }

@@ -55,7 +55,7 @@ class TableSql {
   [[nodiscard]] std::string IdentityHash() const;
 
   // An aggregate of the two keys of many rows, whatever their order.
-  [[nodiscard]] std::string IdentityDigest() const;
+  [[nodiscard]] std::string IdentityChecksum() const;
 
  private:
   const Plan& plan_;

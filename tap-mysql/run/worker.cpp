@@ -65,12 +65,13 @@ class Worker {
 };
 
 // With a distant server, or many small tables, each end mostly waits for the other.
-std::size_t CountWorkers(const Settings& settings, Connection& connection, std::size_t tables) {
+std::size_t CountWorkers(const Settings& settings, const Connection& connection,
+                         std::size_t tables) {
   constexpr std::size_t kDistantWorkers = 8;
   constexpr std::size_t kManyTables = 100;
   constexpr std::size_t kManyTablesWorkers = 3;
   std::size_t usual = tables >= kManyTables ? kManyTablesWorkers : 1;
-  if (tables > 1 && connection.IsFartherThan(kDistantRoundTrip)) usual = kDistantWorkers;
+  if (connection.round_trip() >= kDistantRoundTrip) usual = kDistantWorkers;
   return std::min(settings.workers.value_or(usual), tables);
 }
 

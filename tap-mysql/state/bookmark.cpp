@@ -74,7 +74,7 @@ constexpr std::pair<const char*, KeyValue IncrementalBookmark::*> kKeyValues[] =
     {"mark", &IncrementalBookmark::next_floor},
     {"first_key", &IncrementalBookmark::first_key}};
 
-constexpr std::pair<const char*, std::optional<Digest> IncrementalBookmark::*> kDigests[] = {
+constexpr std::pair<const char*, std::optional<Checksum> IncrementalBookmark::*> kChecksums[] = {
     {protocol::kChecksumMembers[0], &IncrementalBookmark::window},
     {protocol::kChecksumMembers[1], &IncrementalBookmark::boundary},
     {protocol::kChecksumMembers[2], &IncrementalBookmark::unkeyed},
@@ -139,8 +139,8 @@ Update UpdateOf(const Plan& plan, protocol::Outcome outcome, const IncrementalBo
   for (const auto& [name, value] : kKeyValues) {
     written[name] = KeyAsJson(plan.ReplicationKind(), bookmark.*value);
   }
-  for (const auto& [name, digest] : kDigests) {
-    written[name] = bookmark.*digest ? Json((bookmark.*digest)->Text()) : Json();
+  for (const auto& [name, checksum] : kChecksums) {
+    written[name] = bookmark.*checksum ? Json((bookmark.*checksum)->Text()) : Json();
   }
   written["created"] = bookmark.created;
   Json& newest = written["newest"] = Json::array();
@@ -167,9 +167,9 @@ bool ParseBookmark(const Json& written, const Plan& plan, IncrementalBookmark& b
     bookmark.*value = KeyIn(Member(written, member), plan.ReplicationKind(), member);
   }
   if (!written.contains("floor") || !bookmark.value) bookmark.floor = bookmark.value;
-  for (const auto& [member, digest] : kDigests) {
+  for (const auto& [member, checksum] : kChecksums) {
     if (Member(written, member).is_string()) {
-      bookmark.*digest = Digest::Parse(TextOf(written[member]));
+      bookmark.*checksum = Checksum::Parse(TextOf(written[member]));
     }
   }
   bookmark.created = TextOf(Member(written, "created"));

@@ -10,7 +10,7 @@
 #include "tap-mysql/binlog/decode/position.h"
 #include "tap-mysql/catalog/key_value.h"
 #include "tap-mysql/catalog/plan.h"
-#include "tap-mysql/state/digest.h"
+#include "tap-mysql/state/checksum.h"
 
 // How far a table is read, in one kind for each method. docs/state.md describes the written form.
 namespace tap {
@@ -40,13 +40,13 @@ struct IncrementalBookmark : Bookmark {
   std::optional<singer::Duration> lookback;
 
   // Rows that are sent again only if these change. Nothing if unknown.
-  std::optional<Digest> window;    // Those in [floor, value).
-  std::optional<Digest> boundary;  // Those equal to value.
-  std::optional<Digest> unkeyed;   // NULL and the zero date.
+  std::optional<Checksum> window;    // Those in [floor, value).
+  std::optional<Checksum> boundary;  // Those equal to value.
+  std::optional<Checksum> unkeyed;   // NULL and the zero date.
 
   // The oldest rows of a table that is read by id. They show when it was emptied and refilled.
   KeyValue first_key;
-  std::optional<Digest> first_rows;
+  std::optional<Checksum> first_rows;
 
   // These show when the source has gone back in time.
   struct NotedRow {

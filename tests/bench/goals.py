@@ -8,7 +8,7 @@ from markdown import megabytes, percent, seconds, table, times
 from results import Outcome, Record
 from server import SERVERS
 from workloads import (
-    DETECTING,
+    BY_KEY,
     FIRST_LOAD,
     FOREIGN,
     FOUR_WORKERS,
@@ -21,6 +21,7 @@ from workloads import (
     STOCK,
     US,
     VERIFYING,
+    WHOLE,
     Entry,
 )
 
@@ -71,6 +72,10 @@ def _peak(program: str) -> Figure:
     return figure
 
 
+def _comparing_against_reading(outcomes: Outcomes) -> float:
+    return outcomes["compared"].wall(US.label) / outcomes["compared"].figures["reading"]
+
+
 def _each_table(outcomes: Outcomes) -> float:
     outcome = outcomes["tables-unchanged"]
     return outcome.wall(US.label) / outcome.size
@@ -95,22 +100,34 @@ GOALS = [
         "Nothing changed: one small table", _wall("table-unchanged", US), seconds, ("at most", 0.02)
     ),
     Goal("The same, each of many small tables", _each_table, seconds, ("at most", 0.001)),
-    Goal("The same, `orders`", _wall("unchanged", US), seconds, ("at most", 0.02)),
     Goal(
-        "The same, `orders` with no delete detection",
+        "The same, `orders`: time against reading its rows and dropping them",
+        _comparing_against_reading,
+        times,
+        ("at most", 1.5),
+    ),
+    Goal(
+        "The same at 20 ms and 25 MB/s: time against a whole read",
+        _ratio("compared-narrow", US, WHOLE),
+        percent,
+        ("at most", 1 / 3),
+    ),
+    Goal("The same, `orders` by key", _wall("unchanged", BY_KEY), seconds, ("at most", 0.02)),
+    Goal(
+        "The same with no delete detection",
         _wall("unchanged", KEYED),
         seconds,
         ("at most", 0.02),
     ),
     Goal(
         "Delete detection: time against a first load, integer keys",
-        _ratio("checks-orders", DETECTING, FIRST_LOAD),
+        _ratio("checks-orders", BY_KEY, FIRST_LOAD),
         percent,
         ("at most", 0.25),
     ),
     Goal(
         "The same, text keys",
-        _ratio("checks-devices", DETECTING, FIRST_LOAD),
+        _ratio("checks-devices", BY_KEY, FIRST_LOAD),
         percent,
         ("at most", 0.5),
     ),
@@ -182,7 +199,8 @@ def goals_table(records: dict[str, Record]) -> str:
 
 def lead(outcome: Outcome | None) -> list[str]:
     """Our time, and our lead over the fastest peer whose copy is right."""
-    ours = outcome and outcome.results.get(US.label)
+    first = next(iter(outcome.results), "") if outcome else ""
+    ours = outcome and outcome.results.get(first)
     if not outcome or not ours or not ours.is_right:
         return ["failed" if ours else "", ""]
     rivals = [
@@ -190,7 +208,7 @@ def lead(outcome: Outcome | None) -> list[str]:
         for label, result in outcome.results.items()
         if result.peer != OURS and result.is_right and result.copied == ours.copied
     ]
-    wall = outcome.wall(US.label)
+    wall = outcome.wall(first)
     if not rivals:
         return [seconds(wall), ""]
     fastest = min(rivals, key=outcome.wall)

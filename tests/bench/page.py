@@ -12,6 +12,7 @@ from paths import ROOT
 from processes import Usage
 from results import Outcome, Record
 from server import SERVERS
+from traffic import WAYS
 from workloads import workloads
 
 PACKAGES = {
@@ -110,6 +111,22 @@ def _section(name: str, outcomes: Outcomes) -> str:
     return f"{title}\n\n{table(heading, rows)}\n{notes}".strip()
 
 
+def _traffic(records: dict[str, Record]) -> str:
+    figures = {
+        SERVERS[name]: record.outcomes["traffic"].figures
+        for name, record in records.items()
+        if "traffic" in record.outcomes
+    }
+    cases = dict.fromkeys(name.rpartition(", ")[0] for each in figures.values() for name in each)
+    return table(
+        ["Table and change", *(f"{server}: {way}" for server in figures for way in WAYS)],
+        (
+            [case, *(f"{each[f'{case}, {way}']:.2%}" for each in figures.values() for way in WAYS)]
+            for case in cases
+        ),
+    )
+
+
 def _blocks(records: dict[str, Record]) -> dict[str, str]:
     heading = ["Workload"]
     for name in records:
@@ -125,6 +142,7 @@ def _blocks(records: dict[str, Record]) -> dict[str, str]:
     return {
         "leads": table(heading, leads),
         "goals": goals.goals_table(records),
+        "traffic": _traffic(records),
         "setup": _setup(records),
         "workloads": "\n\n".join(sections),
     }

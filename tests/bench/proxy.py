@@ -5,9 +5,10 @@ import queue
 import socket
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 ROUND_TRIP = 0.020
 CHUNK_BYTES = 256 * 1024
@@ -18,6 +19,8 @@ class Link:
     """As in TCP, a connection carries at most `window` bytes in one round trip."""
 
     window: float = math.inf
+    # Bytes in both directions, by the socket that they came from.
+    carried: Counter[socket.socket] = field(default_factory=Counter, compare=False)
 
 
 def _forward(source: socket.socket, sink: socket.socket, link: Link) -> None:
@@ -27,6 +30,7 @@ def _forward(source: socket.socket, sink: socket.socket, link: Link) -> None:
     with suppress(OSError):
         while chunk := source.recv(CHUNK_BYTES):
             now = time.monotonic()
+            link.carried[source] += len(chunk)
             in_flight.put((now + ROUND_TRIP / 2, chunk))
             free_at = max(free_at, now - ROUND_TRIP) + ROUND_TRIP * len(chunk) / link.window
             if free_at > now:

@@ -14,7 +14,6 @@ MYSQL_RELEASE = "8.4"
 PASSWORD = "bench"
 PRIVILEGES = {
     "reader": "SELECT",
-    "watcher": "SELECT, PROCESS",
     "replicator": "SELECT, REPLICATION SLAVE, REPLICATION CLIENT",
 }
 SCRIPT = ROOT / "scripts/server"

@@ -10,6 +10,7 @@ import datasets
 import follow
 import messages
 import proxy
+import traffic
 import trial
 from datasets import Dataset
 from processes import FailedError, measure
@@ -55,6 +56,8 @@ def run(bench: Bench, workload: Workload, limit_program: Path) -> Outcome:
         except FailedError as error:
             outcome.results[US.label] = Result(OURS, fault=str(error))
         print(f"  {outcome.figures or outcome.results}", file=sys.stderr)
+    if workload.action is Action.COUNT_BYTES:
+        outcome.figures = traffic.shares(bench, workload.dataset.size)
     near = bench.server.port
     with proxy.distant(near, workload.link) if workload.link else nullcontext(near) as port:
         for entry in workload.entries:

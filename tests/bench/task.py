@@ -20,6 +20,7 @@ class Action(Enum):
     REFRESH = auto()
     VERIFY = auto()
     FOLLOW = auto()
+    COUNT_BYTES = auto()
     READ = auto()  # The messages are only counted.
     STORE = auto()  # From a file of messages.
 
@@ -50,9 +51,9 @@ class Task:
     def user(self) -> str:
         return "replicator" if self.copy is Copy.KEPT_BY_LOG else "reader"
 
-    def url(self, scheme: str = "mysql", user: str | None = None) -> str:
+    def url(self, scheme: str = "mysql") -> str:
         address = f"127.0.0.1:{self.port}/{self.dataset.database}"
-        return f"{scheme}://{user or self.user}:{PASSWORD}@{address}"
+        return f"{scheme}://{self.user}:{PASSWORD}@{address}"
 
     def write(self, name: str, content: str | Mapping[str, object]) -> str:
         """Puts a file in the task's folder, as JSON unless it is text, and gives its name."""

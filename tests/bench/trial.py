@@ -39,7 +39,7 @@ class Bench:
 
     def earlier_load(self, tool: Tool, task: Task) -> Path:
         """A folder as the tool's first load left it, before the source changed."""
-        key = (tool, task.dataset, task.copy)
+        key = (tool, task.dataset, task.copy, task.port)
         if key in self._earlier_loads:
             return self._earlier_loads[key]
         if task.dataset.kind == "edited":

@@ -47,9 +47,13 @@ class Workload:
 
 
 US = Entry(OURS, "ours", ours.pair())
-WITH_PROCESS = Entry(OURS, "ours, with the PROCESS privilege", ours.pair(user="watcher"))
-KEYED = Entry(OURS, "ours, no delete detection", ours.pair({"detect_deletes": False}))
-DETECTING = Entry(OURS, "ours, delete detection", ours.pair({"detect_deletes": True}))
+BY_KEY = Entry(OURS, "ours, `--key`", ours.pair({"key": "updated_at"}))
+KEYED = Entry(
+    OURS,
+    "ours, `--key` with no delete detection",
+    ours.pair({"key": "updated_at", "detect_deletes": False}),
+)
+WHOLE = Entry(OURS, "ours, whole read", ours.pair({"hash_on": "tap"}), action=Action.LOAD)
 VERIFYING = Entry(OURS, "ours, `--verify`", ours.pair(), action=Action.VERIFY)
 ONE_WORKER = Entry(OURS, "ours, `workers` 1", ours.pair({"workers": 1}))
 FOUR_WORKERS = Entry(OURS, "ours, `workers` 4", ours.pair({"workers": 4}))
@@ -82,7 +86,7 @@ def _first_loads(rows: int) -> list[Workload]:
             kind, f"First load of {title}", Dataset(kind, rows), entries, with_limit=True
         )
 
-    orders = load("orders", "`orders`", replace(SLING_BY_ROW, share=10), PYTHON_TAP, WITH_PROCESS)
+    orders = load("orders", "`orders`", replace(SLING_BY_ROW, share=10), PYTHON_TAP, BY_KEY)
     title = "First load of `orders` with its index"
     return [
         replace(orders, repeat_below=6),
@@ -96,23 +100,41 @@ def _first_loads(rows: int) -> list[Workload]:
 
 def _later_runs(rows: int) -> list[Workload]:
     def update(name: str, title: str, edits: int, *more: Entry) -> Workload:
-        entries = [US, KEYED, STOCK, DUCKDB, INGESTR, *more]
+        entries = [BY_KEY, KEYED, US, STOCK, DUCKDB, INGESTR, *more]
         edited = Dataset("edited", rows)
         return Workload(name, title, edited, entries, Action.UPDATE, Copy.KEPT_BY_KEY, edits)
 
     def checks(kind: str) -> Workload:
         title = f"Delete detection and `--verify` on unchanged `{kind}`"
-        entries = [FIRST_LOAD, KEYED, DETECTING, VERIFYING]
+        entries = [FIRST_LOAD, KEYED, BY_KEY, VERIFYING]
         return Workload(f"checks-{kind}", title, Dataset(kind, rows), entries, Action.UPDATE)
 
     # The peers' quickest full refresh is a new file.
     reloading = [replace(entry, action=Action.LOAD) for entry in FASTEST]
     slow = [SLING_BY_ROW, DLT, PYTHON]
     refresh = update("refresh", "Full refresh after 1% changed", 1)
+    orders = Dataset("orders", rows)
     return [
-        update("changed-1", "Run after 1% changed", 1, *slow),
-        update("changed-30", "Run after 30% changed", 30),
-        replace(update("unchanged", "Run after no change", 0, *slow), grows=False),
+        Workload(
+            "compared",
+            "Unchanged `orders`",
+            orders,
+            [US, *reloading[:2]],
+            Action.UPDATE,
+            with_limit=True,
+        ),
+        Workload(
+            "compared-narrow",
+            "Unchanged `orders`, 20 ms away at 25 MB/s a connection",
+            orders,
+            [US, WHOLE, reloading[1]],
+            Action.UPDATE,
+            link=Link(window=500_000),
+        ),
+        Workload("traffic", "Bytes moved", orders, [], Action.COUNT_BYTES),
+        update("changed-1", "By key after 1% changed", 1, *slow),
+        update("changed-30", "By key after 30% changed", 30),
+        replace(update("unchanged", "By key after no change", 0, *slow), grows=False),
         replace(refresh, entries=[US, *reloading], action=Action.REFRESH),
         checks("orders"),
         checks("devices"),
@@ -149,7 +171,7 @@ def _many_tables(rows: int) -> list[Workload]:
             "table-unchanged",
             "Run after no change in one small table",
             Dataset("tables", 1),
-            [US, STOCK, DUCKDB, INGESTR],
+            [US, BY_KEY, STOCK, DUCKDB, INGESTR],
             Action.UPDATE,
             Copy.KEPT_BY_KEY,
         ),
@@ -157,7 +179,7 @@ def _many_tables(rows: int) -> list[Workload]:
             "tables-unchanged",
             f"Run after no change in {count:,} small tables",
             many.dataset,
-            [US, KEYED, *loaders],
+            [US, BY_KEY, *loaders],
             Action.UPDATE,
             Copy.KEPT_BY_KEY,
         ),

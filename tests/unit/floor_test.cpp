@@ -9,10 +9,10 @@ using std::chrono::minutes;
 
 singer::Time At(const char* text) { return singer::ParseTime(text).value_or(singer::Time()); }
 
-Digest DigestOf(std::uint32_t first, std::uint32_t last) {
-  Digest digest;
-  for (std::uint32_t hash = first; hash <= last; ++hash) digest.Add(hash);
-  return Digest::Parse(digest.Text()).value_or(Digest());
+Checksum ChecksumOf(std::uint32_t first, std::uint32_t last) {
+  Checksum checksum;
+  for (std::uint32_t hash = first; hash <= last; ++hash) checksum.Add(hash);
+  return Checksum::Parse(checksum.Text()).value_or(Checksum());
 }
 
 TEST(Floor, TrailsTheNewestTimeUntilTheLookbackHasPassed) {
@@ -47,15 +47,15 @@ TEST(Floor, DoesNotBelieveAFewRecentDatetimes) {
   EXPECT_EQ(BelievableKey(ColumnKind::kTimestamp, newest, At("2024-03-05 12:00")), newest[1]);
 }
 
-TEST(Digest, RowsThatLeaveASmallSetAreNoChange) {
-  EXPECT_FALSE(DigestOf(2, 9).AddsTo(DigestOf(1, 9)));
-  EXPECT_TRUE(DigestOf(2, 10).AddsTo(DigestOf(1, 9)));
+TEST(Checksum, RowsThatLeaveASmallSetAreNoChange) {
+  EXPECT_FALSE(ChecksumOf(2, 9).AddsTo(ChecksumOf(1, 9)));
+  EXPECT_TRUE(ChecksumOf(2, 10).AddsTo(ChecksumOf(1, 9)));
 }
 
-TEST(Digest, AnyChangeToALargeSetCounts) {
-  EXPECT_FALSE(DigestOf(1, 1000).AddsTo(DigestOf(1, 1000)));
-  EXPECT_TRUE(DigestOf(2, 1001).AddsTo(DigestOf(1, 1000)));
-  EXPECT_TRUE(DigestOf(1, 9).AddsTo(DigestOf(1, 1000)));
+TEST(Checksum, AnyChangeToALargeSetCounts) {
+  EXPECT_FALSE(ChecksumOf(1, 1000).AddsTo(ChecksumOf(1, 1000)));
+  EXPECT_TRUE(ChecksumOf(2, 1001).AddsTo(ChecksumOf(1, 1000)));
+  EXPECT_TRUE(ChecksumOf(1, 9).AddsTo(ChecksumOf(1, 1000)));
 }
 
 TEST(KeyValue, AStateCannotPutSqlIntoAQuery) {

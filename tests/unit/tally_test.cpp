@@ -24,8 +24,8 @@ class Tallied : public testing::Test {
     plan_.fields = {{plan_.replication_key[0]}};
     saved_.floor = "10";
     saved_.value = "20";
-    saved_.window = Digest::Parse("0000000100000002");
-    saved_.unkeyed = Digest::Parse("00000003");
+    saved_.window = Checksum::Parse("0000000100000002");
+    saved_.unkeyed = Checksum::Parse("00000003");
     next_.floor = "15";
     next_.value = "30";
   }

@@ -1,4 +1,4 @@
-#include "tap-mysql/state/digest.h"
+#include "tap-mysql/state/checksum.h"
 
 #include <fmt/format.h>
 
@@ -19,43 +19,43 @@ bool ParseHex(std::string_view text, Number& number) {
 
 }  // namespace
 
-std::optional<Digest> Digest::Parse(std::string_view text) {
-  Digest digest;
+std::optional<Checksum> Checksum::Parse(std::string_view text) {
+  Checksum checksum;
   if (const std::size_t colon = text.find(':'); colon != std::string_view::npos) {
-    const bool parsed = ParseHex(text.substr(0, colon), digest.count_) &&
-                        ParseHex(text.substr(colon + 1), digest.sum_);
-    return parsed ? std::optional(digest) : std::nullopt;
+    const bool parsed = ParseHex(text.substr(0, colon), checksum.count_) &&
+                        ParseHex(text.substr(colon + 1), checksum.sum_);
+    return parsed ? std::optional(checksum) : std::nullopt;
   }
   for (; !text.empty(); text.remove_prefix(kHashDigits)) {
     std::uint32_t hash = 0;
     if (text.size() < kHashDigits || !ParseHex(text.substr(0, kHashDigits), hash)) {
       return std::nullopt;
     }
-    digest.Add(hash);
+    checksum.Add(hash);
   }
-  return digest;
+  return checksum;
 }
 
-void Digest::Add(std::uint32_t hash) {
+void Checksum::Add(std::uint32_t hash) {
   if (++count_ <= kMostHashesKept) hashes_.insert(std::ranges::upper_bound(hashes_, hash), hash);
   sum_ += hash;
 }
 
-bool Digest::AddsTo(const Digest& earlier) const {
+bool Checksum::AddsTo(const Checksum& earlier) const {
   if (IsSmall() && earlier.IsSmall()) return !std::ranges::includes(earlier.hashes_, hashes_);
   return count_ > 0 && (count_ != earlier.count_ || sum_ != earlier.sum_);
 }
 
-bool Digest::SharesRowWith(const Digest& other) const {
+bool Checksum::SharesRowWith(const Checksum& other) const {
   return std::ranges::find_first_of(hashes_, other.hashes_) != hashes_.end();
 }
 
-std::string Digest::Text() const {
+std::string Checksum::Text() const {
   return IsSmall() ? fmt::format("{:08x}", fmt::join(hashes_, ""))
                    : fmt::format("{:x}:{:x}", count_, sum_);
 }
 
-std::vector<std::string> Digest::Tokens() const {
+std::vector<std::string> Checksum::Tokens() const {
   if (!IsSmall()) return {Text()};
   std::vector<std::string> tokens;
   for (const std::uint32_t hash : hashes_) tokens.push_back(fmt::format("{:08x}", hash));

@@ -9,10 +9,10 @@
 namespace tap {
 
 // Stands for a set of rows by their hashes: each hash while they are few, otherwise their sum.
-class Digest {
+class Checksum {
  public:
   // Nothing if `text` did not come from Text.
-  [[nodiscard]] static std::optional<Digest> Parse(std::string_view text);
+  [[nodiscard]] static std::optional<Checksum> Parse(std::string_view text);
 
   void Add(std::uint32_t hash);
 
@@ -20,10 +20,10 @@ class Digest {
 
   // Whether this may hold a row that `earlier` lacks. While both are small, rows that have only
   // left do not count.
-  [[nodiscard]] bool AddsTo(const Digest& earlier) const;
+  [[nodiscard]] bool AddsTo(const Checksum& earlier) const;
 
   // REQUIRES: both are small.
-  [[nodiscard]] bool SharesRowWith(const Digest& other) const;
+  [[nodiscard]] bool SharesRowWith(const Checksum& other) const;
 
   [[nodiscard]] std::string Text() const;
 
