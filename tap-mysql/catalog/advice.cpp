@@ -25,6 +25,9 @@ const Column* LikelyKey(const Table& table) {
 }
 
 std::string WhatKeyMisses(const Table& table, const Column& column) {
+  if (column.auto_increment || table.primary_key.columns == std::vector{column.name}) {
+    return "any edit, since an id shows only new rows";
+  }
   std::vector<std::string> misses = {
       column.stamped_by_server
           ? fmt::format("an edit that keeps or lowers {}", column.name)
@@ -84,7 +87,7 @@ std::vector<std::string> AdviceFor(const Plan& plan) {
     advice.push_back(fmt::format("{}.{} has no index, so each run scans the table: {}", table.name,
                                  column->name, IndexStatement(table, *column)));
   }
-  if (!plan.replication_key.empty() && large) {
+  if (!plan.replication_key.empty()) {
     advice.push_back(fmt::format("{}: reading by key cannot see {}.", plan.id,
                                  WhatKeyMisses(table, *plan.replication_key[0])));
   }

@@ -61,7 +61,10 @@ std::string TryKey(const TableSettings& settings, Plan& plan) {
   }
   if (key.empty()) return "it has no column " + singer::Join(settings.List("key"), " or ");
   if (plan.key.empty()) return "it has no primary key";
-  if (const Column* unfit = UnfitColumn(key)) {
+  // Text may hold dates in any spelling, so it is a key only where the user has looked at it.
+  const auto text = std::ranges::find_if(
+      key, [](const Column* column) { return !IsDated(column->kind) && !IsNumeric(column->kind); });
+  if (const Column* unfit = text == key.end() ? UnfitColumn(key) : *text) {
     return fmt::format("its {} is of type {}", unfit->name, unfit->column_type);
   }
   if (settings.Text("hints") == "false" && !settings.Has("detect_deletes")) {
@@ -71,6 +74,7 @@ std::string TryKey(const TableSettings& settings, Plan& plan) {
   plan.method = Method::kIncremental;
   plan.replication_key = key;
   plan.detect_deletes = true;
+  plan.reason = "named by key";
   return {};
 }
 
@@ -81,16 +85,20 @@ void RequireNoLimitOfKey(const TableSettings& settings, const Plan& plan) {
   for (const char* name : {"start_date", "end_date", "detect_deletes"}) {
     if (!settings.Has(name) || settings.Text(name) == "true") continue;
     throw TableError(fmt::format(
-        "{} needs a replication key, and none is named for this table. Use --key {}, or set its "
-        "replication_method to FULL_TABLE to have an exact copy.",
-        name, stamped->name));
+        "{} needs a replication key, and none is named for this table. Use --key {}. To compare "
+        "the "
+        "table instead, {}.",
+        name, stamped->name,
+        settings.IsOwn(name) ? "remove that setting" : "set its replication_method to FULL_TABLE"));
   }
 }
 
 void ChooseUnaided(const TableSettings& settings, Plan& plan) {
-  const std::string why_not = settings.Has("key") ? TryKey(settings, plan) : "no key is named";
-  plan.reason = why_not.empty() ? "named by key" : why_not;
-  if (!why_not.empty()) RequireNoLimitOfKey(settings, plan);
+  const std::string why_not =
+      settings.Has("key") ? TryKey(settings, plan) : "no key is named for it";
+  if (why_not.empty()) return;
+  plan.reason = "compared, since " + why_not;
+  RequireNoLimitOfKey(settings, plan);
 }
 
 void ChooseKey(const TableSettings& settings, Plan& plan) {
@@ -119,6 +127,7 @@ void ChooseMethod(const TableSettings& settings, Plan& plan) {
   } else if (method.empty()) {
     ChooseUnaided(settings, plan);
   } else if (method == "INCREMENTAL") {
+    if (settings.Has("key") && TryKey(settings, plan).empty()) return;
     const Column* stamped = plan.table->StampedColumn();
     if (stamped == nullptr) {
       throw TableError("INCREMENTAL needs a replication_key. Name a column, or use FULL_TABLE.");

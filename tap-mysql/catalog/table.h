@@ -26,6 +26,7 @@ struct Column {
   bool changes_unwritten = false;  // A virtual column that depends on the clock or on chance.
 
   [[nodiscard]] bool IsCaseless() const { return collation.ends_with("_ci"); }
+  [[nodiscard]] bool HasScale() const { return column_type.contains(','); }  // Of a number.
 };
 
 struct Index {

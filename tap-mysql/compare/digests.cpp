@@ -109,11 +109,13 @@ Digests::Difference Digests::KeepUnchanged(Digests earlier) {
     for (; old != end && old->number < block.number; ++old) {
       difference.changed.push_back(old->number);
     }
-    if (old != end && old->number == block.number && old++->digest == block.digest) {
+    const bool existed = old != end && old->number == block.number;
+    if (existed && old->digest == block.digest) {
       ++difference.unchanged;
     } else {
       difference.changed.push_back(block.number);
     }
+    if (existed) ++old;
   });
   for (; old != end; ++old) difference.changed.push_back(old->number);
   std::erase_if(blocks_, [&](Block block) {

@@ -14,6 +14,8 @@ using protocol::Outcome;
 // Each pause sends all digests so far, so a load pauses whenever it has grown by such a part.
 constexpr std::uint64_t kPartBetweenPauses = 16;
 
+constexpr std::uint64_t kRowsWorthALine = 1000;
+
 // The digests that a read leaves always describe the rows that it sent, and for other blocks rows
 // that equal the copy's. So they are right whatever the source does meanwhile.
 class FullTable {
@@ -52,13 +54,19 @@ class FullTable {
 
  private:
   void Recall(const std::optional<Bookmark>& saved, Connection& connection) {
-    kept_ = round_.bookmarks.DigestsOf(plan_.id);
-    if (saved && saved->checkpoint && kept_) earlier_ = Summary::Parse(*kept_);
+    const auto text = round_.bookmarks.DigestsOf(plan_.id);
+    if (saved && saved->checkpoint && text) earlier_ = Summary::Parse(*text);
+    if (earlier_) earlier_tag_ = text->front();
     if (earlier_ && earlier_->plan != next_.plan) earlier_.reset();
     next_.hasher = ChooseHasher(round_.settings, connection,
                                 earlier_ ? std::optional(earlier_->hasher) : std::nullopt);
-    if (!earlier_) return;
-    if (RefreshIsDue(plan_, bookmark_, round_.started_at)) {
+    if (!earlier_) {
+      if (!round_.bookmarks.HasUsable(plan_.id) || plan_.table->estimated_rows < kRowsWorthALine) {
+        return;
+      }
+      LogRereading(plan_,
+                   saved ? "the copy has no digests of it that still hold" : kPlanHasChanged);
+    } else if (RefreshIsDue(plan_, bookmark_, round_.started_at)) {
       LogRereading(plan_, kRefreshIsDue);
     } else if (earlier_->hasher != next_.hasher) {
       LogRereading(plan_, fmt::format("rows are now hashed on the {}", NameOf(next_.hasher)));
@@ -80,8 +88,8 @@ class FullTable {
   void SendChanges(Connection& connection, Channel& channel, const Digests::Difference& difference,
                    const Condition& loaded) {
     protocol::Blocks blocks = numbering_.hint();
-    blocks.compared = kept_->front();
-    if (!difference.changed.empty()) kept_.reset();
+    blocks.compared = earlier_tag_;
+    unchanged_ = difference.changed.empty() && !bookmark_.IsLoading();
     blocks.shift = difference.shift;
     blocks.changed = difference.changed;
     Read read(round_, channel, plan_,
@@ -98,7 +106,6 @@ class FullTable {
       }
     }
     if (bookmark_.IsLoading()) {
-      kept_.reset();
       Scan(connection, table_, read, bookmark_, Resumable(Noting({.in_open_snapshot = true})));
     } else {
       bookmark_.Advance();
@@ -111,7 +118,6 @@ class FullTable {
   void SendWhole(Connection& connection, Channel& channel) {
     protocol::ReadHints hints = kWholeTable;
     ScanOptions options;
-    kept_.reset();
     if (keeps_digests_) {
       next_.rows = 0;
       next_.digests = Digests(numbering_.lowest_shift());
@@ -158,7 +164,7 @@ class FullTable {
     Update update = UpdateOf(plan_, outcome, bookmark_);
     if (!keeps_digests_) return update;
     update.digests = std::make_shared<const DigestText>(next_.Write());
-    if (kept_ && *kept_ == *update.digests) update.digests = kept_;
+    update.copy_has_digests = unchanged_ && update.digests->front() == earlier_tag_;
     update.placement = placement_;
     return update;
   }
@@ -170,7 +176,8 @@ class FullTable {
   const bool keeps_digests_;
   Bookmark bookmark_;
   std::optional<Summary> earlier_;
-  std::shared_ptr<const DigestText> kept_;  // Its text, until the read makes the target drop it.
+  std::string earlier_tag_;
+  bool unchanged_ = false;
   Summary next_;
   std::optional<RowHashes> hashes_;
   std::uint64_t placement_ = 0;

@@ -32,13 +32,16 @@ bool GoesByDigits(const Field& field) {
   return IsNumeric(kind) || IsDated(kind) || kind == ColumnKind::kTime;
 }
 
-// Adding zero drops the padding of ZEROFILL, and makes a number of a BIT or a time.
+// Adding zero drops the padding of ZEROFILL, and makes a number of a BIT or a time. A DOUBLE shows
+// most digits as it is, unless it has a scale.
 std::string BytesOf(const Field& field) {
   const Column& column = *field.column;
   std::string name = QuoteName(column.name);
   if (GoesByDigits(field)) {
+    if (column.kind != ColumnKind::kDouble) name += " + 0";
+    if (column.kind == ColumnKind::kDouble && column.HasScale()) name += " + 0e0";
     return fmt::format(
-        "TRIM(BOTH '0' FROM REPLACE(REPLACE(SUBSTRING_INDEX({} + 0, 'e', 1), '.', ''), '-', ''))",
+        "TRIM(BOTH '0' FROM REPLACE(REPLACE(SUBSTRING_INDEX({}, 'e', 1), '.', ''), '-', ''))",
         name);
   }
   if (IsInteger(column.kind)) return name + " + 0";

@@ -29,7 +29,7 @@ class Incremental {
         saved_(std::move(survey.saved)),
         next_(std::move(survey.next)),
         table_(plan, AllOf({survey.Rows(), BeforeRunStart()})),
-        sweep_(std::move(survey.sweep)),
+        swept_keys_(std::move(survey.sweep.keys)),
         tally_(plan, table_, saved_ ? &*saved_ : nullptr, next_) {}
 
   [[nodiscard]] bool NeedsSnapshot() const { return saved_ || IsBounded(); }
@@ -108,10 +108,7 @@ class Incremental {
 
   void SendKeys(Connection& connection, Read& read) {
     const Extent extent = IsBounded() ? Extent::kBounded : Extent::kWhole;
-    if (!sweep_) return SendKeyList(connection, extent, read);
-    // The sweep came before the snapshot, so a new row that it listed may be gone already.
-    sweep_->keys.value().Send(sweep_->IsIntact(connection, plan_) ? extent : Extent::kBounded,
-                              read);
+    swept_keys_ ? swept_keys_->Send(extent, read) : SendKeyList(connection, extent, read);
   }
 
   [[nodiscard]] Update Reached(Outcome outcome) {
@@ -124,15 +121,22 @@ class Incremental {
   std::optional<IncrementalBookmark> saved_;
   IncrementalBookmark next_;
   TableSql table_;
-  std::optional<Sweep> sweep_;
+  std::optional<HeldKeyList> swept_keys_;
   Tally tally_;
 };
 
 }  // namespace
 
 PreparedRead PrepareIncremental(const Round& round, const Plan& plan, Connection& connection) {
+  const Outset outset = FindOutset(round, plan, connection);
+  if (outset.sweeps) {
+    return {true, [&round, &plan, outset](Connection& reading, Channel& channel) {
+              Incremental(round, plan, SurveyTable(round, plan, reading, outset))
+                  .Send(reading, channel);
+            }};
+  }
   const auto read =
-      std::make_shared<Incremental>(round, plan, SurveyTable(round, plan, connection));
+      std::make_shared<Incremental>(round, plan, SurveyTable(round, plan, connection, outset));
   return {read->NeedsSnapshot(), std::bind_front(&Incremental::Send, read)};
 }
 

@@ -69,7 +69,7 @@ KeyValue Probe::LowestInShare(const Condition& share, const KeyValue& from, cons
   KeyValue lowest;
   for (Condition rest; rest != kNoRow;) {
     const std::vector<std::string> edge =
-        QueryKeys(connection_,
+        QueryKeys(dirty_,
                   fmt::format("{} ORDER BY {} LIMIT 1 OFFSET {}",
                               table_.Select(name, AllOf({range, rest})), name, kRowsPerChunk),
                   walked->kind);
@@ -91,39 +91,25 @@ std::int64_t Probe::RowsInDoubt(const Condition& rows, Depth depth) {
   const std::string checksum = depth == Depth::kKeys ? table_.IdentityChecksum()
                                                      : fmt::format("SUM({})", table_.ContentHash());
   const std::string sql = table_.Select("COUNT(*), " + checksum, rows);
-  std::future<TextRows> elsewhere;
-  if (second_endpoint_ != nullptr) {
-    elsewhere = std::async(std::launch::async, [&] { return QueryElsewhere(sql); });
-  }
-  connection_.ReadUncommittedOnce();
-  const TextRows dirty = connection_.Query(sql);
+  std::future<TextRows> clean =
+      std::async(&dirty_ == &clean_ ? std::launch::deferred : std::launch::async,
+                 [&] { return clean_.Query(sql); });
+  dirty_.ReadUncommittedOnce();
+  const TextRows dirty = dirty_.Query(sql);
   const std::int64_t count = singer::ParseInteger(dirty.at(0).at(0)).value_or(0);
-  if (count == 0) return 0;
-  const TextRows clean = elsewhere.valid() ? elsewhere.get() : TextRows();
-  return dirty == (clean.empty() ? connection_.Query(sql) : clean) ? 0 : count;
-}
-
-// No rows if it fails: the account may be allowed only one connection.
-TextRows Probe::QueryElsewhere(const std::string& sql) {
-  try {
-    if (!second_) second_.emplace(*second_endpoint_);
-    return second_->Query(sql);
-  } catch (const ServerError&) {
-    second_endpoint_ = nullptr;
-    return {};
-  }
+  return count == 0 || dirty == clean.get() ? 0 : count;
 }
 
 KeyValue Probe::LowestIn(const Condition& chunk, Depth depth, const Condition& sent) {
   const std::string identity = table_.IdentityHash();
   const std::string hashes =
       identity + " << 32" + (depth == Depth::kKeys ? "" : " | " + table_.ContentHash());
-  connection_.ReadUncommittedOnce();
-  const std::vector<std::uint64_t> dirty = SortedNumbers(connection_, table_.Select(hashes, chunk));
+  dirty_.ReadUncommittedOnce();
+  const std::vector<std::uint64_t> dirty = SortedNumbers(dirty_, table_.Select(hashes, chunk));
   std::vector<std::uint64_t> suspects;
-  std::ranges::set_difference(
-      dirty, SortedNumbers(connection_, table_.Select(hashes, AllOf({chunk, sent}))),
-      std::back_inserter(suspects));
+  std::ranges::set_difference(dirty,
+                              SortedNumbers(clean_, table_.Select(hashes, AllOf({chunk, sent}))),
+                              std::back_inserter(suspects));
   if (suspects.empty()) return std::nullopt;
   for (std::uint64_t& suspect : suspects) suspect >>= 32;
 
@@ -131,9 +117,9 @@ KeyValue Probe::LowestIn(const Condition& chunk, Depth depth, const Condition& s
   const Condition suspected = suspects.size() > kMostSuspectsNamed
                                   ? ""
                                   : fmt::format("{} IN ({})", identity, fmt::join(suspects, ","));
-  connection_.ReadUncommittedOnce();
+  dirty_.ReadUncommittedOnce();
   const std::vector<std::string> lowest = QueryKeys(
-      connection_, table_.Select(key_.Value(), AllOf({chunk, suspected})) + " ORDER BY 1 LIMIT 1",
+      dirty_, table_.Select(key_.Value(), AllOf({chunk, suspected})) + " ORDER BY 1 LIMIT 1",
       plan_.ReplicationKind());
   return lowest.empty() ? KeyValue() : lowest[0];
 }

@@ -41,19 +41,19 @@ bool OldestRowsAreNew(const Plan& plan, const TableSql& table, Connection& conne
       fmt::format("{} ORDER BY {} LIMIT {}", table.Select(what), key.Value(), kOldestRowsNoted),
       {kind, ColumnKind::kUnsigned, ColumnKind::kSigned});
   KeyValue first_key;
-  Checksum first_rows;
+  Checksum oldest_rows;
   bool begins_no_higher = false;
   while (reader.Next()) {
     const Row row = reader.row();
     if (!first_key) first_key = KeyValueOf(kind, row[0]);
-    first_rows.Add(static_cast<std::uint32_t>(row[1].integer));
+    oldest_rows.Add(static_cast<std::uint32_t>(row[1].integer));
     begins_no_higher = begins_no_higher || (!row[2].null && row[2].integer != 0);
   }
   const bool refilled =
-      begins_no_higher && bookmark.first_rows && !first_rows.SharesRowWith(*bookmark.first_rows);
+      begins_no_higher && bookmark.oldest_rows && !oldest_rows.SharesRowWith(*bookmark.oldest_rows);
   if (first_key) {
     bookmark.first_key = first_key;
-    bookmark.first_rows = first_rows;
+    bookmark.oldest_rows = oldest_rows;
   }
   return refilled;
 }
@@ -75,7 +75,8 @@ bool WillReuse(const Plan& plan, Connection& connection, const std::string& id) 
 
 std::string_view WhyRewound(const Round& round, const Plan& plan, Connection& connection,
                             const IncrementalBookmark& saved) {
-  if (!saved.created.empty() && saved.created != plan.table->created) {
+  if (!saved.created.empty() && saved.created != plan.table->created &&
+      IndexCountOf(*plan.table) <= saved.indexes) {
     return "it was restored, swapped or altered since the last run";
   }
   if (IsDated(plan.ReplicationKind()) && saved.synced_at > round.started_at + kSkew) {

@@ -8,6 +8,11 @@
 // Signs that a source has gone back in time, after which its replication key hides changes.
 namespace tap {
 
+// With foreign keys. Adding one changes a table's time of creation, as a restore does.
+[[nodiscard]] inline std::size_t IndexCountOf(const Table& table) {
+  return table.indexes.size() + table.foreign_keys.size();
+}
+
 // Why the table must be read again, to follow "because". Empty if there is no sign.
 [[nodiscard]] std::string_view WhyRewound(const Round& round, const Plan& plan,
                                           Connection& connection, const IncrementalBookmark& saved);

@@ -21,38 +21,39 @@ constexpr std::chrono::hours kReplicaLookback(1);
 constexpr std::size_t kRecentRows = 10000;
 
 constexpr std::uint64_t kRowsWorthSharing = 100000;
-// More than one, since a restore may remove the very newest.
-constexpr std::size_t kNewestRowsNoted = 4;
+constexpr std::size_t kRowsNoted = 4;
 
 using NotedRow = IncrementalBookmark::NotedRow;
 using NotedRows = std::vector<NotedRow>;
 
 class Surveyor {
  public:
-  Surveyor(const Round& round, const Plan& plan, Connection& connection,
-           std::optional<IncrementalBookmark> saved)
+  Surveyor(const Round& round, const Plan& plan, Connection& connection, const Outset& outset)
       : round_(round),
         plan_(plan),
         connection_(connection),
         kind_(plan.ReplicationKind()),
         key_(plan),
-        survey_(Begin(std::move(saved))),
+        in_snapshot_(outset.sweeps),
+        survey_(Begin(outset.saved, outset.start)),
         table_(plan, survey_.Rows()) {}
 
   // Nothing, having said why, if the saved bookmark turns out to be worthless.
   std::optional<Survey> Finish() {
     const KeyValue believable = IsDated(kind_) ? FindNewestTime() : FindNewestId();
-    if (!distrust_.empty()) {
+    if (survey_.saved && !distrust_.empty()) {
       LogRereading(plan_, distrust_);
       return std::nullopt;
     }
     // The probe would be a second scan, and while no row comes the window does not grow.
-    if (!survey_.sweep || survey_.next.value != survey_.saved.value().value) RaiseFloor(believable);
+    const bool quiet =
+        !survey_.sweep.recent.empty() && survey_.next.value == survey_.saved.value().value;
+    if (!quiet) RaiseFloor(believable);
     return std::move(survey_);
   }
 
  private:
-  Survey Begin(std::optional<IncrementalBookmark> saved) const {
+  Survey Begin(std::optional<IncrementalBookmark> saved, const KeyValue& start) const {
     const singer::Duration lookback =
         plan_.lookback.value_or(connection_.is_read_only() ? kReplicaLookback : kLookback);
     if (saved && saved->value && IsDated(kind_)) WidenWindow(lookback, *saved);
@@ -60,12 +61,15 @@ class Surveyor {
     next.lookback = lookback;
     next.synced_at.reset();
     next.created = plan_.table->created;
+    next.indexes = IndexCountOf(*plan_.table);
     if (!saved) next.refreshed_at = round_.started_at;
     // A relative start is fixed at the first load, or a late run would leave a gap.
     const bool relative = plan_.start && plan_.start->from_run_start;
-    if (!saved || !relative) next.start = ResolveBound(plan_.start, round_, plan_, connection_);
+    next.start = relative && (saved || start)
+                     ? start
+                     : ResolveBound(plan_.start, round_, plan_, connection_);
     Condition scope = next.start ? AnyOf({key_.Is(">=", *next.start), key_.Unkeyed()}) : "";
-    auto sweep = saved ? SweepTable(connection_, plan_, *saved, scope) : std::nullopt;
+    Sweep sweep = saved && in_snapshot_ ? SweepTable(connection_, plan_, *saved, scope) : Sweep();
     return {std::move(saved), std::move(next), std::move(scope), std::move(sweep)};
   }
 
@@ -121,21 +125,50 @@ class Surveyor {
     if (IsDated(kind_)) floor = std::min(floor, next.value);
     // An id tells no time, so a first load counts back by rows.
     if (first && !IsDated(kind_) && !floor) floor = OldestRecentKey(next.value);
-    const bool worth_asking = first && plan_.table->estimated_rows > kRecentRows;
+    const bool worth_asking = first && !in_snapshot_ && plan_.table->estimated_rows > kRecentRows;
     if (floor && !(worth_asking && NoWriterIsOpen(connection_))) {
-      if (KeyValue open = LowestOpenKey(*floor)) floor = std::move(open);
+      floor = in_snapshot_ ? ProbeBesideSnapshot(*floor) : ProbeBeforeSnapshot(*floor);
     }
     next.floor = floor;
   }
 
+  // Each gives `floor`, or what is safe of it. A long probe is quicker over two connections.
+  KeyValue ProbeBeforeSnapshot(const std::string& floor) {
+    std::optional<Connection> second;
+    try {
+      if (!survey_.next.floor && plan_.table->estimated_rows > kRowsWorthSharing) {
+        second.emplace(round_.settings.endpoint);
+      }
+    } catch (const ServerError&) {
+      second.reset();  // The account may be allowed only one connection.
+    }
+    return LowestOpenKey(second ? *second : connection_, floor).value_or(floor);
+  }
+
+  KeyValue ProbeBesideSnapshot(const std::string& floor) {
+    if (survey_.next.floor == floor) return floor;
+    try {
+      Connection second(round_.settings.endpoint);
+      // An ALTER that waits for the snapshot would make the probe wait too, and so for ever.
+      second.Query("SET lock_wait_timeout = 1");
+      return LowestOpenKey(second, floor).value_or(floor);
+    } catch (const ServerError& error) {
+      singer::LogWarning(
+          "{}: a second connection could not look for open transactions, so the next run checks "
+          "more rows: {}. A replication key with an index needs none.",
+          plan_.id, error.what());
+      return survey_.next.floor;
+    }
+  }
+
   // Reading all rows' contents twice would double a first load, so the old ones are probed by key.
-  KeyValue LowestOpenKey(const std::string& below) {
-    const bool scans_much = !survey_.next.floor && plan_.table->estimated_rows > kRowsWorthSharing;
+  KeyValue LowestOpenKey(Connection& dirty, const std::string& below) {
     const TableSql all(plan_, survey_.scope);
-    Probe probe(connection_, plan_, all, scans_much ? &round_.settings.endpoint : nullptr);
+    Probe probe(dirty, connection_, plan_, all);
     KeyValue from = survey_.next.floor;
     const Probe::Depth depth = key_.IsCoarse() ? Probe::Depth::kContents : Probe::Depth::kKeys;
-    if (survey_.sweep) return probe.LowestKeyOutside(survey_.sweep->recent, from, below, depth);
+    const Condition& swept = survey_.sweep.recent;
+    if (!swept.empty()) return probe.LowestKeyOutside(swept, from, below, depth);
     if (!key_.IsCoarse()) return probe.LowestOpenKey(from, below, depth);
     if (const KeyValue recent = survey_.saved ? std::nullopt : OldestRecentKey(below)) {
       if (KeyValue open = probe.LowestOpenKey(from, *recent, Probe::Depth::kKeys)) return open;
@@ -178,9 +211,15 @@ class Surveyor {
     return rows;
   }
 
-  void Note(const NotedRows& newest) {
+  // A restore removes the rows that were added since its backup, and puts back those that were
+  // edited. Where ids grow, the edited ones are those with the lowest.
+  void Note(NotedRows newest) {
     if (newest.empty() || newest[0].key.empty()) return;
-    survey_.next.newest.assign_range(newest | std::views::take(kNewestRowsNoted));
+    std::ranges::stable_sort(newest | std::views::drop(kRowsNoted / 2), {},
+                             [](const NotedRow& row) {
+                               return std::pair(row.key[0].size(), std::string_view(row.key[0]));
+                             });
+    survey_.next.newest.assign_range(newest | std::views::take(kRowsNoted));
   }
 
   const Round& round_;
@@ -188,6 +227,7 @@ class Surveyor {
   Connection& connection_;
   ColumnKind kind_;
   ReplicationKeySql key_;
+  bool in_snapshot_;
   Survey survey_;
   TableSql table_;
   std::string_view distrust_;
@@ -195,21 +235,25 @@ class Surveyor {
 
 }  // namespace
 
-Survey SurveyTable(const Round& round, const Plan& plan, Connection& connection) {
+Outset FindOutset(const Round& round, const Plan& plan, Connection& connection) {
   round.progress.Advance(plan.stream, 0, 0, 0);
-  if (auto saved = round.bookmarks.Find<IncrementalBookmark>(plan)) {
-    const std::string_view why_not = RefreshIsDue(plan, *saved, round.started_at)
-                                         ? kRefreshIsDue
-                                         : WhyRewound(round, plan, connection, *saved);
-    if (!why_not.empty()) {
-      LogRereading(plan, why_not);
-    } else if (auto survey = Surveyor(round, plan, connection, std::move(saved)).Finish()) {
-      return std::move(*survey);
-    }
-  } else if (round.bookmarks.HasUsable(plan.id)) {
-    LogRereading(plan, kPlanHasChanged);
+  const auto saved = round.bookmarks.Find<IncrementalBookmark>(plan);
+  if (!saved) {
+    if (round.bookmarks.HasUsable(plan.id)) LogRereading(plan, kPlanHasChanged);
+    return {};
   }
-  return Surveyor(round, plan, connection, std::nullopt).Finish().value();
+  const std::string_view why_not = RefreshIsDue(plan, *saved, round.started_at)
+                                       ? kRefreshIsDue
+                                       : WhyRewound(round, plan, connection, *saved);
+  if (why_not.empty()) return {saved, saved->start, NeedsSweep(plan, *saved)};
+  LogRereading(plan, why_not);
+  return {std::nullopt, saved->start};
+}
+
+Survey SurveyTable(const Round& round, const Plan& plan, Connection& connection, Outset outset) {
+  if (auto survey = Surveyor(round, plan, connection, outset).Finish()) return std::move(*survey);
+  outset.saved.reset();
+  return Surveyor(round, plan, connection, outset).Finish().value();
 }
 
 KeyValue ResolveBound(const std::optional<Bound>& bound, const Round& round, const Plan& plan,

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "common/text.h"
 #include "tap-mysql/encode/value.h"
 #include "tap-mysql/mysql/row_reader.h"
 
@@ -15,36 +14,31 @@ namespace {
 constexpr std::uint64_t kMostValuesNamed = 25'000;
 constexpr std::size_t kMostBytesNamed = 2 << 20;
 
-std::uint64_t CountRows(Connection& connection, const TableSql& table, const Condition& rows) {
-  return singer::CountIn(connection.Query(table.Select("COUNT(*)", rows)).at(0).at(0));
-}
-
 }  // namespace
 
-bool Sweep::IsIntact(Connection& connection, const Plan& plan) const {
-  return CountRows(connection, TableSql(plan), recent) == rows;
+bool NeedsSweep(const Plan& plan, const IncrementalBookmark& saved) {
+  const auto is_indexed = [&](const Column* column) { return plan.table->IsIndexed(*column); };
+  return saved.floor && saved.value && !saved.IsLoading() && plan.IsPageable() &&
+         !std::ranges::all_of(plan.replication_key, is_indexed);
 }
 
-std::optional<Sweep> SweepTable(Connection& connection, const Plan& plan,
-                                const IncrementalBookmark& saved, const Condition& scope) {
-  const auto is_indexed = [&](const Column* column) { return plan.table->IsIndexed(*column); };
-  if (!saved.floor || !saved.value || saved.IsLoading() || !plan.IsPageable() ||
-      std::ranges::all_of(plan.replication_key, is_indexed)) {
-    return std::nullopt;
-  }
+Sweep SweepTable(Connection& connection, const Plan& plan, const IncrementalBookmark& saved,
+                 const Condition& scope) {
   const ReplicationKeySql key(plan);
   // A bookmark that was moved back by hand may lie below its floor.
-  const Condition recent = AllOf(
-      {scope, AnyOf({key.Is(">=", *saved.floor), key.Is(">=", *saved.value), key.Unkeyed()})});
+  const Condition recent =
+      AllOf({scope, AnyOf({key.Is(">=", saved.floor.value()), key.Is(">=", saved.value.value()),
+                           key.Unkeyed()})});
   const std::uint64_t most_rows = kMostValuesNamed / plan.key.size();
   const TableSql table(plan);
   const Projection primary = table.Key();
   Sweep sweep;
   std::string list;
-  const auto is_full = [&] { return sweep.rows > most_rows || list.size() > kMostBytesNamed; };
+  std::uint64_t rows = 0;
+  const auto is_full = [&] { return rows > most_rows || list.size() > kMostBytesNamed; };
   const auto name = [&](Row row) {
     if (is_full()) return;
-    list += ++sweep.rows == 1 ? "(" : ",(";
+    list += ++rows == 1 ? "(" : ",(";
     for (std::size_t i = 0; i < primary.kinds.size(); ++i) {
       const ColumnKind kind = primary.kinds[i];
       list += KeyLiteral(kind, KeyValueOf(kind, row[i]).value()) + ",";
@@ -58,11 +52,14 @@ std::optional<Sweep> SweepTable(Connection& connection, const Plan& plan,
         fmt::format("{} LIMIT {}", table.Select(primary.list, recent), most_rows + 1);
     for (RowReader reader(connection, sql, primary.kinds); reader.Next();) name(reader.row());
   }
-  if (is_full()) return std::nullopt;
-  sweep.recent = list.empty() ? kNoRow : fmt::format("({}) IN ({})", primary.list, list);
+  const Condition named = list.empty() ? kNoRow : fmt::format("({}) IN ({})", primary.list, list);
   // A server may miss rows in such a list, as MariaDB does where a column is not in UTF-8.
-  if (CountRows(connection, table, AllOf({sweep.recent, recent})) != sweep.rows)
-    return std::nullopt;
+  if (!is_full() && connection.Query(table.Select("COUNT(*)", AllOf({named, recent}))) ==
+                        TextRows{{std::to_string(rows)}}) {
+    sweep.recent = named;
+  } else if (!plan.table->HasSnapshots()) {
+    sweep.keys.reset();  // The read may yet send rows that are not listed.
+  }
   return sweep;
 }
 

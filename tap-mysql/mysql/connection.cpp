@@ -16,7 +16,7 @@ using singer::ExitCode;
 // Too many connections, shutdown, broken or timed-out reads and writes, KILL, idle timeout.
 constexpr auto kConnectionLost =
     std::to_array<unsigned>({1040, 1053, 1152, 1158, 1159, 1160, 1161, 1203, 1226, 1927, 2002, 2003,
-                             2006, 2013, 2055, 4031});
+                             2006, 2013, 2055, 4031, 5013, 5014});
 // Lock wait timeout, deadlock, KILL QUERY, definition changed, statement time limits.
 constexpr auto kPassing = std::to_array<unsigned>({1205, 1213, 1317, 1412, 1615, 1969, 3024});
 // Refused login or database, unknown host, TLS, authentication plugins.
@@ -39,7 +39,9 @@ using std::chrono::steady_clock;
 constexpr std::string_view kFixedSession =
     "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = '', autocommit = 1, completion_type = 0, "
     "sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_auto_is_null = 0, "
-    "sql_quote_show_create = 1, group_concat_max_len = 65536, "
+    "sql_quote_show_create = 1, "
+    // Room for a group of digests. Views depend on it too, so it is never lowered.
+    "group_concat_max_len = GREATEST(@@group_concat_max_len, 8192), "
     // A target that stalls must not make the server drop the read.
     "net_write_timeout = 31536000, wait_timeout = 2147483";
 

@@ -55,7 +55,7 @@ void Output::Add(const Update& update) {
   syncing_ = report.outcome == Outcome::kPartial ? report.id : "";
   reports_.push_back(report);
   if (update.digests) {
-    const bool is_new = update.digests != bookmarks_.DigestsOf(report.id);
+    const bool is_new = !update.copy_has_digests;
     digests_.push_back(
         {report.id, update.placement, update.digests->front(), is_new ? update.digests : nullptr});
     for (const std::string& line : *update.digests) digest_bytes_ += is_new ? line.size() : 0;

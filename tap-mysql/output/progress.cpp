@@ -67,13 +67,14 @@ void Progress::SkipTable() {
 std::string Progress::Summary() const {
   const std::lock_guard lock(mutex_);
   const auto elapsed = std::chrono::ceil<singer::Duration>(Clock::now() - started_at_);
-  const std::string rows = rows_compared_ == 0
-                               ? "Sent " + Counted(rows_, "row")
-                               : fmt::format("Compared {} and sent {}",
-                                             Counted(rows_compared_, "row"), WithCommas(rows_));
-  return fmt::format(
-      "{} from {} in {}.{}", rows, Counted(tables_ended_, "table"), singer::FormatDuration(elapsed),
-      tables_skipped_ == 0 ? "" : fmt::format(" {} not due.", Counted(tables_skipped_, "table")));
+  std::string summary =
+      fmt::format("Sent {} from {} in {}.", Counted(rows_, "row"), Counted(tables_ended_, "table"),
+                  singer::FormatDuration(elapsed));
+  if (rows_compared_ > 0) summary += fmt::format(" Compared {}.", Counted(rows_compared_, "row"));
+  if (tables_skipped_ > 0) {
+    summary += fmt::format(" {} not due.", Counted(tables_skipped_, "table"));
+  }
+  return summary;
 }
 
 }  // namespace tap

@@ -25,7 +25,7 @@ class Progress {
   void EndTable();
   void SkipTable();
 
-  // "Compared 50,000 rows and sent 1,204 from 3 tables in 45 ms."
+  // "Sent 1,204 rows from 3 tables in 45 ms. Compared 50,000 rows."
   [[nodiscard]] std::string Summary() const;
 
  private:

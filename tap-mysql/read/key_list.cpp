@@ -61,8 +61,9 @@ void ListKeys(Connection& connection, const Plan& plan, std::string_view form, c
         item().Append({digits.data(), digits.size()});
       }
     } else {
-      for (std::size_t i = 0; i < fields.size(); ++i)
+      for (std::size_t i = 0; i < fields.size(); ++i) {
         AppendValue(fields[i], reader.row()[i], item());
+      }
       more = next();
     }
     if (part.size() < kPartBytes) continue;

@@ -86,8 +86,9 @@ class RangeFetcher {
       RowReader reader(connection, sql, kinds_);
       for (bool more = true; more; rows.Truncate(0)) {
         while (rows.size() < kBlockBytes && (more = reader.Next())) {
-          for (std::size_t i = 0; i < kinds_.size(); ++i)
+          for (std::size_t i = 0; i < kinds_.size(); ++i) {
             PackCell(kinds_[i], reader.row()[i], rows);
+          }
         }
         if (!queue_.Push({std::string(rows.view()), !more}, rows.size())) return;
       }

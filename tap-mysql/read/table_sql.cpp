@@ -18,6 +18,15 @@ std::string CrcOf(const std::vector<const Column*>& columns) {
     std::string part = QuoteName(column->name);
     // As text a FLOAT has only six digits.
     if (column->kind == ColumnKind::kFloat) part += " + 0e0";
+    // A DOUBLE that has a scale, as one that a view computes may, is rounded as text. Adding zero
+    // undoes that, but costs MySQL the last digits of a long one.
+    if (column->kind == ColumnKind::kDouble && column->HasScale()) {
+      parts.push_back(fmt::format("IFNULL({} + 0e0, 'N')", part));
+    }
+    // All data that ends in its own CRC-32, as frames and records do, has one and the same.
+    if (column->kind == ColumnKind::kBinary) {
+      part = fmt::format("REVERSE(CAST({} AS BINARY))", part);
+    }
     // A checksum has no collation to clash, no comma and no length to overflow.
     if (!IsNumeric(column->kind) && !IsDated(column->kind)) part = fmt::format("CRC32({})", part);
     if (column->kind == ColumnKind::kBit) part += " + 0";

@@ -49,6 +49,7 @@ std::string Remarks(const Plan& plan) {
 
 std::string PlanAsText(const Settings& settings, const Plans& made) {
   if (made.plans.empty()) {
+    if (!made.problems.empty()) return "";
     return "No table would be read. " + singer::Printable(WhyNoTable(settings, made)) + "\n";
   }
   std::vector<std::vector<std::string>> rows = {

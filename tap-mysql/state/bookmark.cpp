@@ -78,7 +78,7 @@ constexpr std::pair<const char*, std::optional<Checksum> IncrementalBookmark::*>
     {protocol::kChecksumMembers[0], &IncrementalBookmark::window},
     {protocol::kChecksumMembers[1], &IncrementalBookmark::boundary},
     {protocol::kChecksumMembers[2], &IncrementalBookmark::unkeyed},
-    {"first_rows", &IncrementalBookmark::first_rows}};
+    {"oldest_rows", &IncrementalBookmark::oldest_rows}};
 
 // Nothing unless `written` holds a whole primary key.
 std::vector<std::string> PrimaryKeyIn(const Json& written, const Plan& plan, const char* member) {
@@ -143,9 +143,11 @@ Update UpdateOf(const Plan& plan, protocol::Outcome outcome, const IncrementalBo
     written[name] = bookmark.*checksum ? Json((bookmark.*checksum)->Text()) : Json();
   }
   written["created"] = bookmark.created;
+  written["indexes"] = bookmark.indexes;
   Json& newest = written["newest"] = Json::array();
-  for (const auto& [value, key] : bookmark.newest)
+  for (const auto& [value, key] : bookmark.newest) {
     newest.push_back({{"value", value}, {"key", key}});
+  }
   written["mark_time"] = TimeOrNull(bookmark.next_floor_seen);
   written["lookback_ms"] =
       bookmark.lookback
@@ -173,6 +175,7 @@ bool ParseBookmark(const Json& written, const Plan& plan, IncrementalBookmark& b
     }
   }
   bookmark.created = TextOf(Member(written, "created"));
+  bookmark.indexes = singer::CountIn(TextOf(Member(written, "indexes")));
   for (const Json& row : Member(written, "newest")) {
     const KeyValue value = KeyIn(Member(row, "value"), plan.ReplicationKind(), "newest");
     const std::vector<std::string> key = PrimaryKeyIn(Member(row, "key"), plan, "newest");

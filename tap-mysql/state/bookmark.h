@@ -46,7 +46,7 @@ struct IncrementalBookmark : Bookmark {
 
   // The oldest rows of a table that is read by id. They show when it was emptied and refilled.
   KeyValue first_key;
-  std::optional<Checksum> first_rows;
+  std::optional<Checksum> oldest_rows;
 
   // These show when the source has gone back in time.
   struct NotedRow {
@@ -54,7 +54,8 @@ struct IncrementalBookmark : Bookmark {
     std::vector<std::string> key;
   };
   std::vector<NotedRow> newest;
-  std::string created;  // The table's.
+  std::string created;  // The table's, like the next.
+  std::size_t indexes = 0;
 };
 
 // LOG_BASED.
@@ -75,9 +76,9 @@ struct Update {
   protocol::Report report;
   singer::Json bookmark = {};
   // Of the rows that the copy now holds, and the placement of those that the read has sent.
-  // The very pointer that the store has means that the copy has them already.
   std::shared_ptr<const DigestText> digests = {};
   std::uint64_t placement = 0;
+  bool copy_has_digests = false;  // These very ones, so they need not be sent.
 };
 
 // Every member is written, since Meltano may merge states.

@@ -83,8 +83,9 @@ bool HasPassed(singer::Duration interval, singer::Time since, singer::Time now) 
 }  // namespace
 
 bool RefreshIsDue(const Plan& plan, const Bookmark& bookmark, singer::Time now) {
-  if (!plan.full_refresh_every || bookmark.IsLoading() || bookmark.refreshed_at == now)
+  if (!plan.full_refresh_every || bookmark.IsLoading() || bookmark.refreshed_at == now) {
     return false;
+  }
   return !bookmark.refreshed_at || HasPassed(*plan.full_refresh_every, *bookmark.refreshed_at, now);
 }
 

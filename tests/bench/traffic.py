@@ -63,7 +63,8 @@ def shares(bench: Bench, size: int) -> dict[str, float]:
                 statements = sql.format(table=table, edit=edit, size=size)
                 server.query(f"SET sql_log_bin = 0; USE {name}; {statements}")
                 for i, task in enumerate(tasks):
-                    figures[f"{table}, {change}, {WAYS[i]}"] = _bytes(bench, task, link)[i] / whole[i]
+                    moved = _bytes(bench, task, link)[i]
+                    figures[f"{table}, {change}, {WAYS[i]}"] = moved / whole[i]
         server.query(f"DROP DATABASE {name}")
         shutil.rmtree(folder)
     return figures

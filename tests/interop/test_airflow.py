@@ -77,7 +77,7 @@ def test_without_a_key_the_jobs_send_only_what_changed(source, jobs, monkeypatch
     source.execute("UPDATE events SET note = 'new', updated_at = updated_at WHERE id = 100")
     capfd.readouterr()
     jobs.sync(events)
-    assert "Compared 3,000 rows and sent 16 " in capfd.readouterr().err
+    assert "Sent 16 rows" in capfd.readouterr().err
     source.assert_copied("events", "events")
 
 

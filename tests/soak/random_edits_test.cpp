@@ -49,7 +49,7 @@ TEST_P(RandomEdits, NeverCancelInADigest) {
                     fmt::format(fmt::runtime(edit), dice.Between(1, 99)), dice.Between(0, 2),
                     dice.Between(0, 7)));
     const SyncOutcome outcome = sandbox.Sync();
-    EXPECT_THAT(outcome.tap.err, testing::HasSubstr("sent " + WithCommas(16 * kBlocks / 3)))
+    EXPECT_THAT(outcome.tap.err, testing::HasSubstr("Sent " + WithCommas(16 * kBlocks / 3)))
         << edit;
   }
   EXPECT_EQ(sandbox.Differences(), "");

@@ -97,9 +97,10 @@ TEST_P(RandomTables, ArriveExactly) {
   }
   // A table whose rows the two programs put in different blocks would have none.
   if (Compares()) {
-    EXPECT_EQ(sandbox_.Copy().Text("SELECT group_concat(name) FROM _singer_tables WHERE name NOT "
-                                   "IN (SELECT table_name FROM _singer_digests)"),
-              "NULL");
+    EXPECT_EQ(
+        sandbox_.Copy().Text("SELECT group_concat(columns) FROM _singer_tables WHERE name NOT "
+                             "IN (SELECT table_name FROM _singer_digests)"),
+        "NULL");
   }
   const Outcome verified = RunShell(
       "tap-mysql -c tap.json --full-refresh --quiet | target-sqlite -c target.json --verify",

@@ -95,8 +95,9 @@ void Traffic::RunFor(std::chrono::seconds duration) {
   const auto end = std::chrono::steady_clock::now() + duration;
   for (Writer& writer : writers_) {
     auto step = &writer == &writers_.front() ? &Traffic::EditOrAlter : &Traffic::Transact;
-    if (&writer == &writers_.back() && stamps_ == Stamps::kUnreliable)
+    if (&writer == &writers_.back() && stamps_ == Stamps::kUnreliable) {
       step = &Traffic::EditOrRestore;
+    }
     running_.push_back(std::async(std::launch::async, [this, &writer, step, end] {
       while (std::chrono::steady_clock::now() < end) (this->*step)(writer);
     }));

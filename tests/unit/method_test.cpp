@@ -38,10 +38,13 @@ TEST_F(ChosenMethod, TrustsNoColumnUnlessItIsNamed) {
   EXPECT_EQ(Choose(), "FULL_TABLE");
   EXPECT_EQ(Choose({{"key", {"stamp"}}}), "INCREMENTAL stamp");
   EXPECT_EQ(Choose({{"replication_method", {"INCREMENTAL"}}}), "INCREMENTAL stamp");
+  EXPECT_EQ(Choose({{"replication_method", {"INCREMENTAL"}}, {"key", {"made"}}}),
+            "INCREMENTAL made");
 }
 
 TEST_F(ChosenMethod, ComparesATableThatTheKeyDoesNotFit) {
   EXPECT_EQ(Choose({{"key", {"absent"}}}), "FULL_TABLE");
+  table_.columns[1].data_type = "varchar";
   EXPECT_EQ(Choose({{"key", {"body"}}}), "FULL_TABLE");
   EXPECT_EQ(Choose({{"key", {"made"}}}, {{"replication_method", {"FULL_TABLE"}}}), "FULL_TABLE");
   EXPECT_EQ(Choose({{"key", {"made"}}}, {{"replication_key", {"id"}}}), "INCREMENTAL id");
