@@ -38,11 +38,14 @@ TEST_P(RandomEdits, NeverCancelInADigest) {
   sandbox.source().Execute(fmt::format(
       "CREATE TABLE t (id INT PRIMARY KEY, first BOOL, flag BOOL, a BIGINT, b BIGINT, s TEXT, "
       "t TEXT, maybe TEXT, f FLOAT, at DATETIME(6));"
-      "INSERT INTO t SELECT n, n % 2, n % 2, CRC32(n + {}), -n, 'ab', CONCAT('cd', n), NULL, 1, "
+      "INSERT INTO t SELECT n, n % 2, n % 2, CRC32(n + {}), -n, 'ab', CONCAT(REPEAT('cd', 9), n), "
+      "NULL, 1, "
       "'2020-01-01' FROM {}",
       dice.Between(0, 9999), Numbers(0, 16 * kBlocks - 1)));
   ASSERT_TRUE(sandbox.Sync().Succeeded());
-  for (const std::string_view edit : kEdits) {
+  const std::size_t rounds = std::stoul(EnvironmentOr("SOAK_EDITS", std::to_string(kEdits.size())));
+  for (std::size_t round = 0; round < rounds; ++round) {
+    const std::string_view edit = kEdits.at(round % kEdits.size());
     // A third of the blocks: were most to differ, the table would be sent whole.
     sandbox.source().Execute(
         fmt::format("UPDATE t SET {} WHERE id DIV 16 % 3 = {} AND id % 16 DIV 2 = {}",

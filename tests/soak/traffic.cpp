@@ -60,8 +60,9 @@ void Pause(int milliseconds) {
 
 Traffic::Traffic(Sandbox& sandbox, std::uint64_t seed, Stamps stamps) : stamps_(stamps) {
   for (const BusyTable& table : kTables) {
-    sandbox.source().Execute(
-        fmt::format("CREATE TABLE {} ({}, v INT, KEY (u))", table.name, table.columns));
+    const bool indexed = (&table - kTables.data()) % 3 != 0;  // The others are swept.
+    sandbox.source().Execute(fmt::format("CREATE TABLE {} ({}, v INT{})", table.name, table.columns,
+                                         indexed ? ", KEY (u)" : ""));
   }
   // These have no settings of their own.
   sandbox.source().Execute(fmt::format(
