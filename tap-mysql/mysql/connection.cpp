@@ -41,7 +41,7 @@ constexpr std::string_view kFixedSession =
     "sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_auto_is_null = 0, "
     "sql_quote_show_create = 1, "
     // Room for a group of digests. Views depend on it too, so it is never lowered.
-    "group_concat_max_len = GREATEST(@@group_concat_max_len, 8192), "
+    "group_concat_max_len = CAST(GREATEST(@@group_concat_max_len, 8192) AS UNSIGNED), "
     // A target that stalls must not make the server drop the read.
     "net_write_timeout = 31536000, wait_timeout = 2147483";
 

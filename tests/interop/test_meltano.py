@@ -23,6 +23,7 @@ PIPELINE = ("run", "tap-mysql", "target-sqlite")
 def project(shop, monkeypatch):
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
     monkeypatch.setenv("TAP_MYSQL_URL", shop.url)
+    monkeypatch.setenv("TAP_MYSQL_KEY", "updated_at")
     return shop
 
 

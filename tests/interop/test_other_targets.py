@@ -37,6 +37,7 @@ EVERY_TYPE = {
 
 def sync(source, target, config, state=None, flags=(), **settings):
     """Returns the tap's messages, and the last state that the target printed."""
+    settings["key"] = "updated_at"
     tap = ["tap-mysql", "--url", source.url, "-c", saved("tap.json", settings), "--state", "-"]
     messages = run(*tap, *flags, stdin=json.dumps(state or {})).stdout
     command = [bin_folder(target) / target, "--config", saved("target.json", config)]

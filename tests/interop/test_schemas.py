@@ -77,10 +77,19 @@ def test_first_and_later_runs(every_type):
         CREATE TABLE pairs (day DATE, code CHAR(2), u TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP
           ON UPDATE CURRENT_TIMESTAMP, PRIMARY KEY (day, code));
         INSERT INTO pairs (day, code) VALUES ('2024-03-05', 'a')""")
-    first = valid_sync(every_type, key="u")
-    later = valid_sync(every_type, state=last_state(first), key="u")
+    first = valid_sync(every_type, key="u,updated_at")
+    later = valid_sync(every_type, state=last_state(first), key="u,updated_at")
     for hint in "exact", "indexes", "references", "continues_from", "from", "runs", "values":
         assert f'"{hint}":' in first + later
+
+
+def test_a_run_that_compares(every_type):
+    every_type.add_events(100)
+    run("target-sqlite", "-d", "copy.db", stdin=valid_sync(every_type))
+    state = json.loads(run("target-sqlite", "-d", "copy.db", "--print-state").stdout)
+    validate(state, SCHEMAS["state.json"])
+    every_type.execute("DELETE FROM events WHERE id = 50")
+    assert '"changed":[3]' in valid_sync(every_type, state=state)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ namespace {
 
 // Each changes two rows of a block, which `first` tells apart. {0} is a random number.
 constexpr auto kEdits = std::to_array<std::string_view>({
+    // This flips only two bits of a plain CRC-32, so in a sum of those it would often cancel.
+    "at = at + INTERVAL 292157 MICROSECOND",
     "a = a + {0}",
     "a = a ^ {0}",
     "a = a + IF(first, {0}, -{0})",
