@@ -61,6 +61,11 @@ Settings ReadSettings(const singer::Arguments& arguments, const Json& given) {
   settings.metrics = given.value("metrics", singer::IsRunByMeltano());
   settings.batches = ReadBatchOptions(Member(given, "batch_config"));
   settings.for_all_tables = TableOptionsIn(given);
+  // Meltano would demand brackets around one name if this were declared a list.
+  if (const auto key = settings.for_all_tables.find("key"); key != settings.for_all_tables.end()) {
+    key->second = singer::Split(key->second.at(0), ',');
+    for (std::string& name : key->second) name = std::string(singer::Trim(name));
+  }
   if (arguments.Has("follow")) {
     settings.for_all_tables.insert({"replication_method", {"LOG_BASED"}});
   }

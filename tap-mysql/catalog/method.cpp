@@ -86,8 +86,7 @@ void RequireNoLimitOfKey(const TableSettings& settings, const Plan& plan) {
     if (!settings.Has(name) || settings.Text(name) == "true") continue;
     throw TableError(fmt::format(
         "{} needs a replication key, and none is named for this table. Use --key {}. To compare "
-        "the "
-        "table instead, {}.",
+        "the table instead, {}.",
         name, stamped->name,
         settings.IsOwn(name) ? "remove that setting" : "set its replication_method to FULL_TABLE"));
   }

@@ -168,9 +168,9 @@ std::optional<Summary> Summary::Parse(const DigestText& text) {
   return summary;
 }
 
-unsigned Summary::NextShift(std::uint64_t expected_rows, unsigned lowest) {
-  const std::uint64_t wanted = std::min<std::uint64_t>(
-      std::max(rows, expected_rows) / kMostRowsPerBlock, Digests::kMostBlocks / 2);
+unsigned Summary::NextShift(unsigned lowest) {
+  const std::uint64_t wanted =
+      std::min<std::uint64_t>(rows / kMostRowsPerBlock, Digests::kMostBlocks / 2);
   const std::uint64_t count = std::max<std::size_t>(1, digests.blocks().size());
   if (count >= wanted) return digests.shift();
   const auto finer_by = static_cast<unsigned>(std::bit_width(wanted / count)) + 1;

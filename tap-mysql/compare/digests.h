@@ -70,9 +70,9 @@ struct Summary {
 
   [[nodiscard]] DigestText Write();
 
-  // Where to gather the next digests of a table that may have `expected_rows` by now. It is lower
+  // Where to gather the next digests of the table. It is lower
   // than the present shift, but not below `lowest`, if the blocks have grown too full.
-  [[nodiscard]] unsigned NextShift(std::uint64_t expected_rows, unsigned lowest);
+  [[nodiscard]] unsigned NextShift(unsigned lowest);
 };
 
 }  // namespace tap

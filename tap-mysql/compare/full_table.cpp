@@ -14,6 +14,7 @@ using protocol::Outcome;
 // Each pause sends all digests so far, so a load pauses whenever it has grown by such a part.
 constexpr std::uint64_t kPartBetweenPauses = 16;
 
+// Why a smaller table is sent whole is not worth a line in the log.
 constexpr std::uint64_t kRowsWorthALine = 1000;
 
 // The digests that a read leaves always describe the rows that it sent, and for other blocks rows
@@ -32,12 +33,11 @@ class FullTable {
     if (keeps_digests_) Recall(saved, connection);
     hashes_.emplace(plan, numbering_, next_.hasher);
     if (!earlier_) bookmark_.resume_after.clear();
+    // A table of one block is sent whole or not at all.
+    needs_snapshot_ = earlier_ && (earlier_->digests.blocks().size() > 1 || bookmark_.IsLoading());
   }
 
-  // A table of one block is sent whole or not at all.
-  [[nodiscard]] bool NeedsSnapshot() {
-    return earlier_ && (earlier_->digests.blocks().size() > 1 || bookmark_.IsLoading());
-  }
+  [[nodiscard]] bool needs_snapshot() const { return needs_snapshot_; }
 
   void Send(Connection& connection, Channel& channel) {
     if (earlier_) {
@@ -79,17 +79,16 @@ class FullTable {
   Digests::Difference Compare(Connection& connection, const Condition& rows) {
     Summary earlier = std::exchange(earlier_, std::nullopt).value();
     const unsigned lowest = numbering_.lowest_shift();
-    next_.digests = Digests(
-        bookmark_.IsLoading() ? lowest : earlier.NextShift(plan_.table->estimated_rows, lowest));
+    next_.digests = Digests(bookmark_.IsLoading() ? lowest : earlier.NextShift(lowest));
     next_.rows = hashes_->Gather(connection, rows, earlier.digests, next_.digests, round_.progress);
     return next_.digests.KeepUnchanged(std::move(earlier.digests));
   }
 
   void SendChanges(Connection& connection, Channel& channel, const Digests::Difference& difference,
                    const Condition& loaded) {
+    unchanged_ = difference.changed.empty() && !bookmark_.IsLoading();
     protocol::Blocks blocks = numbering_.hint();
     blocks.compared = earlier_tag_;
-    unchanged_ = difference.changed.empty() && !bookmark_.IsLoading();
     blocks.shift = difference.shift;
     blocks.changed = difference.changed;
     Read read(round_, channel, plan_,
@@ -117,12 +116,13 @@ class FullTable {
   // the table in one transaction.
   void SendWhole(Connection& connection, Channel& channel) {
     protocol::ReadHints hints = kWholeTable;
-    ScanOptions options;
+    ScanOptions options = {.in_open_snapshot = needs_snapshot_};
     if (keeps_digests_) {
       next_.rows = 0;
       next_.digests = Digests(numbering_.lowest_shift());
       hints.blocks = numbering_.hint();
-      options = round_.bookmarks.IsFirstLoad(plan_.id) ? Resumable(Noting({})) : Noting({});
+      options = Noting(options);
+      if (round_.bookmarks.IsFirstLoad(plan_.id)) options = Resumable(options);
     }
     bookmark_.refreshed_at = round_.started_at;
     Read read(round_, channel, plan_, hints, bookmark_.Advance());
@@ -177,6 +177,7 @@ class FullTable {
   Bookmark bookmark_;
   std::optional<Summary> earlier_;
   std::string earlier_tag_;
+  bool needs_snapshot_ = false;
   bool unchanged_ = false;
   Summary next_;
   std::optional<RowHashes> hashes_;
@@ -188,7 +189,7 @@ class FullTable {
 // Under `snapshot: run` all reads are prepared at once, and each holds its table's digests.
 PreparedRead PrepareFullTable(const Round& round, const Plan& plan, Connection& connection) {
   const auto read = std::make_shared<FullTable>(round, plan, connection);
-  return {read->NeedsSnapshot(), std::bind_front(&FullTable::Send, read)};
+  return {read->needs_snapshot(), std::bind_front(&FullTable::Send, read)};
 }
 
 }  // namespace tap

@@ -58,7 +58,7 @@ singer::Program DescribeProgram() {
            "state", "test"},
           {{"url", "", "URL", "mysql://user@host:port/database", "url"},
            {"select", "", "GLOB", "Read these tables; ! excludes. Repeatable", "select"},
-           {"key", "", "COLUMN", "Read every table that has this column by it. Repeatable", "key"},
+           {"key", "", "COLUMN", "Use this replication key for every table that has it", "key"},
            {"catalog", "", "FILE", "A Singer catalog that selects tables and columns", ""},
            {"properties", "p", "FILE", "The old name of --catalog", ""},
            {"state", "s", "FILE", "Carry on from this state; - reads it from stdin", ""},

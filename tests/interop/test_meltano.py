@@ -163,6 +163,7 @@ def test_switching_a_project_from_the_python_pair(project, monkeypatch):
         saved("meltano.yml", {**environment, "plugins": plugins})
 
     monkeypatch.delenv("TAP_MYSQL_URL")
+    monkeypatch.delenv("TAP_MYSQL_KEY")
     Path("old-target").write_text(f'#!/bin/sh\nexec {shlex.join(python_target())} "$@"\n')
     Path("old-target").chmod(0o755)
     old_tap = str(python_tap("pipelinewise-tap-mysql"))
