@@ -200,7 +200,7 @@ def goals_table(records: dict[str, Record]) -> str:
 def lead(outcome: Outcome | None) -> list[str]:
     """Our time, and our lead over the fastest peer whose copy is right."""
     first = next(iter(outcome.results), "") if outcome else ""
-    ours = outcome and outcome.results.get(first)
+    ours = outcome.results[first] if outcome and first in (US.label, BY_KEY.label) else None
     if not outcome or not ours or not ours.is_right:
         return ["failed" if ours else "", ""]
     rivals = [
